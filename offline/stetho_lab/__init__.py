@@ -1,0 +1,1 @@
+"""The offline side of stetho: data sets, parity, training and evaluation."""

@@ -1,0 +1,52 @@
+# The recipe of the shipped heart model.
+mode: heart
+seed: 1
+
+# Features. A frame is 20 ms.
+views:
+  - {sample_rate: 4000, band_hz: [25, 800], window: 200, hop: 80, n_fft: 256, n_mels: 32, n_mfcc: 32, log_floor: 1.0e-14}
+mean_frames: 150 # each frame is set against the mean of this many
+lag_frames: 8 # an output describes the frame this far back, so it has seen a little of what follows
+
+# Network.
+width: 64
+dilations: [1, 2, 4, 8, 16, 32, 3, 9, 27, 1]
+pitch_channels: 0 # detectors of small spectrogram patches, shared across frequency
+click_channels: 0 # the same across time, on a second, finer view
+colour: 0 # how strongly the mean spectrum's shape is fed in; 0 hides the sensor's colouring
+dropout: 0.0
+band_masking: 0.3
+
+# Optimisation.
+steps: 2500
+batch: 24
+scene_frames: 450
+learning_rate: 0.003
+weight_decay: 0.1
+loss_weights:
+  {phase: 1, contact: 0.5, audible: 0.7, other_organ: 0.1, murmur_now: 1, murmur: 1, unjudgeable: 0.3,
+   early: 0.04, mid: 0.04, holo: 0.04, loud: 0.06}
+
+# What a scene is made from, and how often each change is made to it.
+shares:
+  {child_murmur: 0.22, child_clear: 0.30, child_unknown: 0.05, adult_clear: 0.12, adult_murmur: 0.03,
+   adult_other: 0.02, added_murmur: 0.08, lung: 0.05, noise: 0.13}
+chances: {move: 0.2, sensor: 0.5, interference: 0.35, drowned: 0.05, rhythm: 0.25, respeed: 0.7}
+speed: [0.75, 1.25]
+
+# Calibration: the folds whose held-out patients set the thresholds, and the share of
+# recordings without the finding that may be called present.
+folds: [0, 1, 2, 3, 4]
+false_alarms: 0.015
+
+# Fixed thresholds. Calibration adds each finding's scale, bias, present and absent, and `noisy`.
+thresholds:
+  audible: 0.4 # above this probability, a moment counts towards confirming the rhythm
+  confirm_s: 1.4 # of plainly audible sound
+  lifted_s: 0.6 # without contact ends a placement
+  lost_s: 6 # without the rhythm ends it too
+  shortest_s: 2.8 # before any verdict
+  early_caution: 1.5 # extra log-odds that a verdict needs at `shortest_s`, fading with time
+  hold: 0.6 # log-odds by which evidence may retreat before a verdict is withdrawn
+  sound: 0.4 # the least mean probability of an S1 or S2
+  sound_audible: 0.2

@@ -1,0 +1,48 @@
+# The recipe of the shipped lung model. heart.yaml explains the settings.
+mode: lung
+seed: 1
+
+# A long window for wheezes, and a short one for crackles, which last 5 to 15 ms.
+views:
+  - {sample_rate: 4000, band_hz: [150, 1600], window: 256, hop: 80, n_fft: 256, n_mels: 48, n_mfcc: 48, log_floor: 1.0e-14}
+  - {sample_rate: 4000, band_hz: [150, 1600], window: 32, hop: 20, n_fft: 32, n_mels: 6, n_mfcc: 6, log_floor: 1.0e-14}
+mean_frames: 200
+lag_frames: 8
+
+width: 64
+dilations: [1, 2, 4, 8, 16, 32, 64, 3, 9, 1]
+pitch_channels: 0
+click_channels: 0
+colour: 0
+dropout: 0.0
+band_masking: 0.3
+
+steps: 2500
+batch: 24
+scene_frames: 450
+learning_rate: 0.003
+weight_decay: 0.1
+loss_weights:
+  {phase: 0.3, contact: 0.4, audible: 0.5, other_organ: 0.1, wheeze_now: 0.6, crackles_now: 0.6, wheeze: 0.5,
+   crackles: 0.5, unjudgeable: 0.2}
+
+shares:
+  {icbhi_clear: 0.12, icbhi_wheeze: 0.09, icbhi_crackles: 0.09, sprsound_clear: 0.17, sprsound_wheeze: 0.10,
+   sprsound_crackles: 0.11, added_wheeze: 0.04, added_crackles: 0.04, poor: 0.03, heart: 0.06, noise: 0.15}
+chances: {move: 0.15, heartbeat: 0.25, sensor: 0.5, interference: 0.35, drowned: 0.03, respeed: 0.7}
+speed: [0.8, 1.25]
+
+folds: [0, 1, 2, 3, 4]
+false_alarms: 0.08
+
+thresholds:
+  audible: 0.55
+  confirm_s: 2.0
+  lifted_s: 0.8
+  lost_s: 8
+  shortest_s: 4.4 # about one slow breath
+  early_caution: 1.0
+  hold: 0.4
+  breath: 0.45 # the least mean probability of the quarters of a breath that counts towards the rate
+  wheeze_event: 0.6 # the probability at which an event starts
+  crackles_event: 0.6

@@ -1,0 +1,46 @@
+"""The CirCor DigiScope data set (Oliveira et al. 2021): children's hearts at up to four sites."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+
+from stetho_lab.datasets.record import HEART_STATES, Recording, Span
+
+# The publisher's segmentation of this recording is not a segmentation.
+_BROKEN_ANNOTATIONS = {"50782_MV_1"}
+
+
+def _spans(path: Path) -> tuple[Span, ...]:
+    if path.stem in _BROKEN_ANNOTATIONS or not path.exists():
+        return ()
+    rows = [line.split() for line in path.read_text().splitlines() if line.strip()]
+    spans = (Span(float(a), float(b), HEART_STATES[int(state) - 1]) for a, b, state in rows if state != "0")
+    return tuple(sorted(spans))
+
+
+def read(root: Path) -> Iterator[Recording]:
+    with (root / "training_data.csv").open(newline="", encoding="utf-8") as table:
+        visits = {row["Patient ID"]: row for row in csv.DictReader(table)}
+    for path in sorted((root / "training_data").glob("*.wav")):
+        visit_id, site = path.stem.split("_")[:2]
+        visit = {key: "" if value == "nan" else value for key, value in visits[visit_id].items()}
+        heard_here = site in visit["Murmur locations"].split("+")
+        other_visit = visit["Additional ID"].removesuffix(".0") or visit_id
+        yield Recording(
+            "circor2022",
+            path,
+            patient=min(visit_id, other_visit),
+            findings={"murmur": heard_here} if heard_here or visit["Murmur"] == "Absent" else {},
+            unjudgeable=visit["Murmur"] == "Unknown",
+            spans=_spans(path.with_suffix(".tsv")),
+            facts={
+                "visit": visit_id,
+                "class": visit["Murmur"],
+                "site": site,
+                "age": visit["Age"],
+                "timing": visit["Systolic murmur timing"],
+                "grade": visit["Systolic murmur grading"],
+                "diastolic": visit["Diastolic murmur timing"],
+                "loudest": visit["Most audible location"],
+            },
+        )

@@ -1,0 +1,71 @@
+"""PhysioNet/CinC Challenge 2016 (Liu et al. 2016): mostly adults, from six sources, a to f."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from scipy.io import loadmat
+
+from stetho_lab.datasets.record import HEART_STATES, Recording, Span
+
+_RATE_HZ = 2000
+_VALVE_DISEASE = {"MVP", "AD", "AS", "MR"}
+
+
+def _spans(path: Path) -> tuple[Span, ...]:
+    if not path.exists():
+        return ()
+    rows = loadmat(path, simplify_cells=True)["state_ans"]
+    return tuple(
+        Span((int(start) - 1) / _RATE_HZ, (int(end) - 1) / _RATE_HZ, str(state))
+        for (start, state), (end, _) in pairwise(rows)
+        if str(state) in HEART_STATES
+    )
+
+
+def _patient(source: str, name: str, row: dict[str, str]) -> str:
+    """Sources c, d and f publish no key, so each of their recordings stands alone."""
+    if source == "a" and (prefix := re.match(r"C\d+", row.get("Original record name", ""))):
+        return f"a-{prefix[0]}"
+    if source == "b" and row.get("Subject ID"):
+        return f"b-{row['Subject ID']}"
+    if source == "e" and row.get("# Raw record"):
+        return f"e-{row['Diagnosis'].strip()}-{row['# Raw record']}"
+    return name
+
+
+def _murmur(source: str, diagnosis: str, abnormal: bool, row: dict[str, str]) -> dict[str, bool]:
+    """Abnormal is not murmur: in b and e it means coronary disease."""
+    if source == "b":
+        mark = next((value for key, value in row.items() if key.startswith("Murmurs")), "")[:1]
+        return {"2": {"murmur": False}, "4": {"murmur": True}}.get(mark, {})
+    if diagnosis in _VALVE_DISEASE:
+        return {"murmur": True}
+    return {} if abnormal else {"murmur": False}
+
+
+def read(root: Path) -> Iterator[Recording]:
+    notes = root / "annotations"
+    with (notes / "Online Appendix_training set.csv").open(newline="", encoding="latin-1") as table:
+        appendix = {row["Challenge record name"]: row for row in csv.DictReader(table)}
+    # The publisher's validation/ folder only holds copies of these.
+    for folder in sorted(root.glob("training-?")):
+        source = folder.name[-1]
+        reference = (notes / "updated" / folder.name / "REFERENCE_withSQI.csv").read_text()
+        for name, label, quality in csv.reader(reference.split()):
+            if not (path := folder / f"{name}.wav").exists():
+                continue
+            row, abnormal = appendix.get(name, {}), label == "1"
+            diagnosis = row.get("Diagnosis", "").strip()
+            yield Recording(
+                "physionet2016",
+                path,
+                patient=_patient(source, name, row),
+                source=source,
+                findings=_murmur(source, diagnosis, abnormal, row),
+                unjudgeable=quality == "0",
+                spans=_spans(notes / "hand_corrected" / f"{folder.name}_StateAns" / f"{name}_StateAns.mat"),
+                facts={"class": "abnormal" if abnormal else "normal", "diagnosis": diagnosis},
+            )

@@ -1,0 +1,96 @@
+"""Samples in; events, rates and verdicts out."""
+
+from operator import attrgetter
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from stetho.analysis.evidence import TICK_FRAMES
+from stetho.analysis.gate import LONGEST_STILL_S, Gate
+from stetho.analysis.heart import Heart
+from stetho.analysis.lung import Lung
+from stetho.analysis.organ import Organ
+from stetho.analysis.tracker import Tracker
+from stetho.dsp.frontend import resampler_for
+from stetho.dsp.jit import Floats, as_samples
+from stetho.dsp.spec import checked_rate
+from stetho.errors import StethoError
+from stetho.model import Model, ModelStream, load_model
+from stetho.results import Summary, Update
+
+ORGANS: dict[str, type[Organ]] = {"heart": Heart, "lung": Lung}
+_CHUNK_FRAMES = 512  # bounds the memory that one push takes, and keeps the network's layers in cache
+
+
+class Analyzer:
+    """Analyses one stream of sound. The results do not depend on how it is cut into blocks."""
+
+    def __init__(self, mode: str = "heart", input_rate: int = 4000, model: Model | Path | str | None = None) -> None:
+        self.mode, self.input_rate = mode, checked_rate("input_rate", input_rate)
+        self.model = load_model(mode, model)
+        self._spec = self.model.card.specs[0]
+        self._chunk = round(_CHUNK_FRAMES * self._spec.hop_s * self.input_rate)
+        self._gate = Gate(self.input_rate, TICK_FRAMES * self._spec.hop_s)
+        try:
+            self._tracker = Tracker(ORGANS[mode](self.model.card), self._gate.clipped_share)
+        except (KeyError, ValueError) as error:
+            raise StethoError(f"{self.model.name} lacks a label or threshold of a {mode} model: {error}") from None
+        self._stream: ModelStream | None = None
+        self.samples_seen = 0
+
+    @property
+    def time_s(self) -> float:
+        return self.samples_seen / self.input_rate
+
+    def push(self, samples: ArrayLike) -> Update:
+        """Take one channel of sound: floats with full scale at 1, or integer PCM."""
+        sound, known_events = as_samples(samples), len(self._tracker.events)
+        done = 0
+        while done < len(sound):
+            chunk = sound[done : done + self._chunk]
+            used = self._hear(self._stream, chunk) if self._stream else self._wait_for_sound(chunk)
+            done, self.samples_seen = done + used, self.samples_seen + used
+        return Update(self.mode, self.time_s, sound, self._tracker.events[known_events:], self._tracker.status())
+
+    def skip(self, count: int) -> Update:
+        """Pass over lost samples. It is the same as pushing that many zeros, however many they are."""
+        pushed = min(count, round(2 * LONGEST_STILL_S * self.input_rate))
+        update = self.push(np.zeros(pushed, np.float32))
+        self.samples_seen += count - pushed
+        return update
+
+    def _wait_for_sound(self, chunk: Floats) -> int:
+        silent = self._gate.find_sound(chunk)
+        now_s = (self.samples_seen + silent) / self.input_rate
+        self._tracker.pass_silence(now_s)
+        if silent < len(chunk):
+            # Each stretch starts afresh, so silence before it changes nothing and no gap is bridged.
+            self._stream, self._resampler = ModelStream(self.model), resampler_for(self._spec, self.input_rate)
+            self._tracker.begin_stretch(now_s + (self._spec.window_s - self._spec.hop_s) / 2)
+        return silent
+
+    def _hear(self, stream: ModelStream, chunk: Floats) -> int:
+        sound, ended = self._gate.pass_sound(chunk)
+        features = stream.features(self._resampler.push(sound))
+        if len(features):
+            self._tracker.push(stream.logits(features), features)
+        if ended:
+            self._stream = None
+            self._tracker.end_stretch()
+        return len(sound)
+
+    def summary(self, file: str | None = None) -> Summary:
+        """Everything heard so far. It can be asked for at any time."""
+        tracker = self._tracker
+        return Summary(
+            file,
+            self.mode,
+            round(self.time_s, 3),
+            *tracker.quality_and_advice(),
+            tracker.findings(),
+            tracker.placements(),
+            sorted(tracker.events, key=attrgetter("start_s")),
+            f"{self.model.name} {self.model.version}",
+            **tracker.organ.measures(),
+        )

@@ -1,0 +1,123 @@
+"""From frame-by-frame outputs to stretches of time: the phases of a cycle, and runs of one sound."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from stetho.analysis.evidence import probability
+from stetho.dsp.jit import Doubles, Floats, Integers, helper, kernel
+
+PHASES = 4
+DECODER_LAG_FRAMES = 2
+_RING = 8
+_COLUMNS = 6  # the fields of a Segment that kernels write
+_ADVANCE_COST, _JUMP_COST = 0.5, 9.0
+
+
+class Segment(NamedTuple):
+    """Times are in frames; frame i spans i to i + 1."""
+
+    known_at: float
+    kind: int
+    start: float
+    end: float
+    strength: float
+    """The mean probability over the segment."""
+    audible: float
+    pitch_hz: float | None = None
+
+
+@helper
+def _write(out: Doubles, row: int, known_at: int, kind: int, end: float, run: Doubles) -> None:
+    """`run` holds the start, the frame count, and the sums of probability and of audibility."""
+    for n, value in enumerate((float(known_at), float(kind), run[0], end, run[2] / run[1], run[3] / run[1])):
+        out[row, n] = value
+
+
+@helper
+def _advance(logits: Floats, scores: Doubles, came_from: Integers, odds: Doubles) -> int:
+    """One Viterbi step around the cycle. Returns the best phase now."""
+    before, top = (scores[0], scores[1], scores[2], scores[3]), max(logits[0], logits[1], logits[2], logits[3])
+    leader, total = 0, 0.0
+    for phase in range(PHASES):
+        best = -np.inf
+        for back in range(PHASES):
+            score = before[(phase - back) % PHASES] - (0.0, _ADVANCE_COST, _JUMP_COST, _JUMP_COST)[back]
+            if score > best:
+                best, came_from[phase] = score, (phase - back) % PHASES
+        scores[phase], odds[phase] = best + logits[phase] - top - max(before), math.exp(logits[phase] - top)
+        total += odds[phase]
+        leader = phase if scores[phase] > scores[leader] else leader
+    for phase in range(PHASES):
+        odds[phase] /= total
+    return leader
+
+
+@kernel
+def _decode(logits: Floats, audible: int, first: int, state: Doubles, paths: Integers, odds: Doubles, out: Doubles) -> int:
+    scores, run, written = state[:PHASES], state[PHASES + 1 :], 0
+    for now in range(first, first + len(logits)):
+        phase = _advance(logits[now - first], scores, paths[now % _RING], odds[now % _RING])
+        odds[now % _RING, PHASES] = probability(logits[now - first, audible])
+        frame = now - DECODER_LAG_FRAMES
+        if frame < 0:
+            continue
+        for later in range(now, frame, -1):
+            phase = paths[later % _RING, phase]
+        here, earlier, standing = odds[frame % _RING], odds[(frame - 1) % _RING], int(state[PHASES])
+        if frame > 0 and phase != standing:
+            # The odds on both sides of a change place it more finely than a frame.
+            boundary = frame + here[standing] / (here[standing] + here[phase] + 1e-9)
+            boundary -= earlier[phase] / (earlier[standing] + earlier[phase] + 1e-9)
+            _write(out, written, now, standing, boundary, run)
+            run[0], run[1], run[2], run[3], written = boundary, 0, 0, 0, written + 1
+        state[PHASES], run[1], run[2], run[3] = phase, run[1] + 1, run[2] + here[phase], run[3] + here[PHASES]
+    return written
+
+
+@kernel
+def _find_runs(logits: Floats, columns: Integers, first: int, limits: Doubles, run: Doubles, out: Doubles) -> int:
+    (column, audible, kind), (start_above, end_below, longest), written = columns, limits, 0
+    for now in range(first, first + len(logits)):
+        strength = probability(logits[now - first, column])
+        if run[1] and (strength < end_below or run[1] >= longest):
+            _write(out, written, now, kind, float(now), run)
+            run[0], run[1], run[2], run[3], written = now, 0, 0, 0, written + 1
+            if strength < end_below:
+                continue
+        elif not run[1] and strength < start_above:
+            run[0] = now + 1
+            continue
+        run[1], run[2], run[3] = run[1] + 1, run[2] + strength, run[3] + probability(logits[now - first, audible])
+    return written
+
+
+def _segments(out: Doubles, count: int) -> list[Segment]:
+    return [Segment(at, int(kind), *rest) for at, kind, *rest in out[:count].tolist()] if count else []
+
+
+class CycleDecoder:
+    """Fixed-lag Viterbi over the first four outputs, which follow each other in a cycle."""
+
+    def __init__(self, audible_column: int) -> None:
+        self._audible = audible_column
+        self._state = np.zeros(PHASES + 5)
+        self._paths, self._odds = np.zeros((_RING, PHASES), np.int64), np.zeros((_RING, PHASES + 1))
+
+    def push(self, logits: Floats, first_frame: int) -> list[Segment]:
+        out = np.empty((len(logits), _COLUMNS))
+        return _segments(out, _decode(logits, self._audible, first_frame, self._state, self._paths, self._odds, out))
+
+
+class RunFinder:
+    """Runs of one output above a threshold. A long run comes in parts, so that it shows before it ends."""
+
+    def __init__(self, column: int, audible_column: int, kind: int, start_above: float, longest: int) -> None:
+        self._columns = np.array([column, audible_column, kind], np.int64)
+        self._limits = np.array([start_above, 0.6 * start_above, longest])
+        self._run = np.zeros(4)
+
+    def push(self, logits: Floats, first_frame: int) -> list[Segment]:
+        out = np.empty((len(logits), _COLUMNS))
+        return _segments(out, _find_runs(logits, self._columns, first_frame, self._limits, self._run, out))

@@ -1,0 +1,69 @@
+"""How kernels are compiled, and the one form in which samples reach them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from stetho.errors import InvalidValueError
+
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Integers = NDArray[np.int64]
+
+# Kernels allocate nothing, so Numba's reference counting would only cost time. `contract` lets a
+# multiply and an add fuse; the rest of fastmath would reorder sums and break the test for NaN.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "fastmath": {"contract"}}
+_FLOAT32 = np.dtype(np.float32)
+LARGEST_SAMPLE = 1e10
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile on first use and keep the result on disk.
+
+    The cache notices changes to the kernel's own file only: after editing a helper in another
+    file, run `make clean`.
+    """
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # no cache folder is writable
+        return numba.njit(**_OPTIONS)(function)
+
+
+def helper(function: Callable[..., Any]) -> Any:
+    """A piece of a kernel, compiled into its callers."""
+    return numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+
+
+@helper
+def cleaned(sample: float) -> float:
+    """Zero in place of NaN, infinity or an absurd value, any of which would poison a filter for good."""
+    return sample if abs(sample) < LARGEST_SAMPLE else np.float32(0)
+
+
+def as_samples(samples: ArrayLike) -> Floats:
+    """One channel of contiguous float32. Integer PCM is scaled so that full scale is 1."""
+    array = np.asarray(samples)
+    if array.ndim != 1:
+        if array.ndim != 2 or array.shape[1] != 1:
+            raise InvalidValueError(f"samples must be one channel, of shape (n,), not {array.shape}")
+        array = array[:, 0]
+    if array.dtype is _FLOAT32:
+        return np.ascontiguousarray(array)
+    if array.dtype.kind == "f":
+        with np.errstate(over="ignore"):
+            return array.astype(np.float32)
+    if array.dtype == np.uint8:
+        return (array.astype(np.float32) - 128) / 128
+    if array.dtype.kind == "i" and array.itemsize <= 4:
+        return array.astype(np.float32) / 2 ** (8 * array.itemsize - 1)
+    raise InvalidValueError(f"samples must be floats, or 8, 16 or 32-bit PCM, not {array.dtype}")
+
+
+def aligned_zeros(size: int) -> Floats:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    spare = np.zeros(size + 16, np.float32)
+    start = -spare.ctypes.data % 64 // 4
+    return spare[start : start + size]

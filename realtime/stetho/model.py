@@ -1,0 +1,135 @@
+"""A trained model: a stateful ONNX step, with its features, labels and thresholds inside the file."""
+
+import hashlib
+import json
+import math
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from stetho.dsp.jit import Floats
+from stetho.dsp.spec import FeatureSpec, whole_number
+from stetho.errors import InvalidValueError, StethoError
+from stetho.features import RunningMean, Views, stacked_width
+
+METADATA_KEY = "stetho"
+FORMAT_VERSION = 1
+MODES = ("heart", "lung")
+LARGEST_FILE_BYTES = 100_000_000
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    """What the Analyzer must know to feed a network and to read it."""
+
+    mode: str
+    specs: tuple[FeatureSpec, ...]
+    mean_frames: int
+    lag_frames: int
+    labels: tuple[str, ...]
+    thresholds: dict[str, float]
+
+    @property
+    def delay_s(self) -> float:
+        """From the end of a frame's hop to the output that describes it."""
+        spec = self.specs[0]
+        return (spec.window_s - spec.hop_s) / 2 + self.lag_frames * spec.hop_s
+
+    def to_json(self) -> str:
+        return json.dumps({"format": FORMAT_VERSION, **asdict(self)})
+
+    @classmethod
+    def from_json(cls, text: str) -> "ModelCard":
+        stored = json.loads(text)
+        if stored["format"] != FORMAT_VERSION:
+            raise InvalidValueError(f"it is in format {stored['format']!r}, which needs a newer stetho")
+        main, *fine = specs = tuple(FeatureSpec(**spec) for spec in stored["specs"])
+        if any(s.sample_rate != main.sample_rate or main.hop % s.hop or s.window > main.window - main.hop for s in fine):
+            raise InvalidValueError("its feature specs do not fit together")
+        thresholds = {str(name): float(value) for name, value in stored["thresholds"].items()}
+        if stored["mode"] not in MODES or not all(map(math.isfinite, thresholds.values())):
+            raise InvalidValueError("its mode or thresholds are not valid")
+        mean_frames = whole_number("mean_frames", stored["mean_frames"], 1, 10_000)
+        lag_frames = whole_number("lag_frames", stored["lag_frames"], 0, 100)
+        return cls(stored["mode"], specs, mean_frames, lag_frames, tuple(map(str, stored["labels"])), thresholds)
+
+
+class Model:
+    """The weights and their card. It holds no stream's state, so any number of streams can share it."""
+
+    def __init__(self, graph: bytes, name: str = "model") -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1  # a pool would spin between calls
+        options.log_severity_level = 4
+        self.name, self.version = name, hashlib.sha256(graph).hexdigest()[:12]
+        try:
+            self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+            self.card = ModelCard.from_json(self._session.get_modelmeta().custom_metadata_map[METADATA_KEY])
+            self.state_size: int = self._session.get_inputs()[1].shape[0]
+            features = np.zeros((1, 2 * stacked_width(self.card.specs)), np.float32)
+            logits, _ = self.step(features, np.zeros(self.state_size, np.float32))
+            if logits.shape != (1, len(self.card.labels)) or not np.isfinite(logits).all():
+                raise InvalidValueError("its outputs do not match its labels")
+        except Exception as error:  # ONNX Runtime's errors share no narrower base
+            reason = f" ({error})" if isinstance(error, StethoError) else ""
+            raise StethoError(
+                f"{name} is not a stetho model{reason}; give an .onnx file made by `stetho-lab train`"
+            ) from None
+
+    def step(self, features: Floats, state: Floats) -> tuple[Floats, Floats]:
+        logits, state = self._session.run(("logits", "next_state"), {"features": features, "state": state})
+        return logits, state
+
+
+def shipped_path(mode: str) -> Path:
+    return Path(__file__).parent / "models" / f"{mode}.onnx"
+
+
+@cache
+def _shipped(mode: str) -> Model:
+    return Model(shipped_path(mode).read_bytes(), f"{mode}.onnx")
+
+
+def load_model(mode: str, model: "Model | Path | str | None" = None) -> Model:
+    """The given model, checked against `mode`, or else the shipped one."""
+    if mode not in MODES:
+        raise InvalidValueError(f"mode must be {' or '.join(map(repr, MODES))}, not {mode!r}")
+    if model is None:
+        return _shipped(mode)
+    if not isinstance(model, Model):
+        path = Path(model)
+        try:
+            if not path.is_file() or path.stat().st_size > LARGEST_FILE_BYTES:
+                raise StethoError(f"{path} is not a model file under 100 MB; check the name")
+            model = Model(path.read_bytes(), path.name)
+        except OSError as error:
+            raise StethoError(f"cannot read the model {path}: {error.strerror}") from None
+    if model.card.mode != mode:
+        raise StethoError(f"{model.name} is a {model.card.mode} model; use it with --mode {model.card.mode}")
+    return model
+
+
+class ModelStream:
+    """One stream through a model: samples at its rate in, one row of logits for each frame out."""
+
+    def __init__(self, model: Model) -> None:
+        card = model.card
+        self._model, self._state = model, np.zeros(model.state_size, np.float32)
+        self._views = Views(card.specs)
+        self._mean = RunningMean(stacked_width(card.specs), card.mean_frames)
+        self._early_rows = card.lag_frames
+
+    def features(self, samples: Floats) -> Floats:
+        return self._mean.push(self._views.push(samples))
+
+    def logits(self, features: Floats) -> Floats:
+        """Over all calls, row i describes frame i: rows about the time before the stream are dropped."""
+        if not len(features):
+            return np.zeros((0, len(self._model.card.labels)), np.float32)
+        logits, self._state = self._model.step(features, self._state)
+        dropped = min(self._early_rows, len(logits))
+        self._early_rows -= dropped
+        return logits[dropped:]

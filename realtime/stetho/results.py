@@ -1,0 +1,158 @@
+"""What the Analyzer reports, and its JSON form."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from stetho.dsp.jit import Floats
+
+SCHEMA = 1
+Verdict = Literal["present", "absent", "unsure"]
+Quality = Literal["good", "poor", "no_signal"]
+_ONLY_IN_MODE = {
+    "heart": ("heart_rate_bpm", "systolic_interval_s", "diastolic_interval_s", "beat_variation_ms"),
+    "lung": ("breath_rate_per_min",),
+}
+
+
+def combine_verdicts(verdicts: Iterable[Verdict]) -> Verdict:
+    """The rule for several sites: present at any, else absent at more than half, else unsure."""
+    counts = Counter(verdicts)
+    if counts["present"]:
+        return "present"
+    return "absent" if 2 * counts["absent"] > counts.total() else "unsure"
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """A sound: S1, S2, murmur, wheeze or crackles."""
+
+    type: str
+    start_s: float
+    end_s: float
+    pitch_hz: float | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        times = {"type": self.type, "start_s": self.start_s, "end_s": self.end_s}
+        return times if self.pitch_hz is None else times | {"pitch_hz": self.pitch_hz}
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    verdict: Verdict
+    probability: float
+    decided_at_s: float | None = None
+    details: dict[str, str | float] = field(default_factory=dict)
+    """For a finding that is present: a murmur's phase, timing and loudness, a wheeze's pitch and so on."""
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    """One stay of the chestpiece at one site."""
+
+    start_s: float
+    end_s: float
+    heard_s: float
+    noisiness: float
+    """From 0 to 1: how much it sounds like the recordings that clinicians could not judge."""
+    findings: dict[str, Finding]
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    file: str | None
+    mode: str
+    duration_s: float
+    quality: Quality
+    advice: list[str]
+    findings: dict[str, Finding]
+    placements: list[Placement]
+    events: list[Event]
+    model: str
+    heart_rate_bpm: float | None = None
+    systolic_interval_s: float | None = None
+    diastolic_interval_s: float | None = None
+    beat_variation_ms: float | None = None
+    breath_rate_per_min: float | None = None
+
+    @property
+    def rate_per_min(self) -> float | None:
+        """The heart rate or the breath rate, whichever the mode measures."""
+        return self.heart_rate_bpm or self.breath_rate_per_min
+
+    def to_dict(self) -> dict[str, Any]:
+        values = as_plain(self)
+        for mode, names in _ONLY_IN_MODE.items():
+            if mode != self.mode:
+                values = {name: value for name, value in values.items() if name not in names}
+        values["events"] = values.pop("events")  # the long list reads best last
+        return {"type": "summary", "schema": SCHEMA, **values}
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """How things stand at the current placement."""
+
+    quality: Quality
+    advice: tuple[str, ...]
+    findings: dict[str, Finding]
+    rate_per_min: float | None = None
+    placement: int | None = None
+    """Counted from 1; None between placements."""
+    heard_s: float = 0.0
+    progress: float = 0.0
+    """From 0 to 1: how near the evidence is to a verdict on every finding."""
+
+
+@dataclass(slots=True)
+class Update:
+    """What one block of sound brought."""
+
+    mode: str
+    time_s: float
+    """The audio time at the end of the block."""
+    samples: "Floats"
+    events: list[Event]
+    status: Status
+    # The rest is filled in by the pipeline, which knows the source.
+    gap_samples: int = 0
+    """Samples lost just before this block."""
+    reconnected: bool = False
+    captured_at: float | None = None
+    notices: tuple[str, ...] = ()
+    """Faults of the source or a sink that still stand."""
+
+    @property
+    def quality(self) -> Quality:
+        return self.status.quality
+
+    @property
+    def advice(self) -> list[str]:
+        return list(self.status.advice)
+
+    @property
+    def findings(self) -> dict[str, Finding]:
+        return self.status.findings
+
+    @property
+    def heart_rate_bpm(self) -> float | None:
+        return self.status.rate_per_min if self.mode == "heart" else None
+
+    @property
+    def breath_rate_per_min(self) -> float | None:
+        return self.status.rate_per_min if self.mode == "lung" else None
+
+
+def as_plain(value: Any) -> Any:
+    """A result as the dicts, lists and numbers of its JSON form."""
+    if isinstance(value, Event):
+        return value.to_dict()
+    if isinstance(value, list | tuple):
+        return [as_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {name: as_plain(item) for name, item in value.items()}
+    if is_dataclass(value):
+        return {one.name: as_plain(getattr(value, one.name)) for one in fields(value)}
+    return value

@@ -1,0 +1,17 @@
+"""Where updates go."""
+
+from abc import ABC, abstractmethod
+
+from stetho.results import Update
+
+
+class Sink(ABC):
+    notice: str | None = None
+    """A fault that the user should know of, for as long as it lasts."""
+
+    @abstractmethod
+    def write(self, update: Update) -> None:
+        """Must return at once. Anything that can block belongs on a thread of the sink's own."""
+
+    @abstractmethod
+    def close(self) -> None: ...

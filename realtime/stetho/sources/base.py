@@ -1,0 +1,44 @@
+"""What every source of sound provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from stetho.dsp.jit import Floats
+
+MAX_CHANNELS = 32
+NO_SOUND = np.zeros(0, np.float32)
+
+
+class Block(NamedTuple):
+    """One channel of sound. A jump forward in `start_sample` is a gap, and a jump back starts afresh."""
+
+    samples: Floats
+    start_sample: int
+    captured_at: float | None = None
+    """When the newest sample arrived, on the monotonic clock. None for sound that is not paced."""
+    reconnected: bool = False
+
+
+class Source(ABC):
+    name: str
+    rate: int
+    sample_bytes = 2
+    """The PCM width that holds its samples exactly."""
+    notice: str | None = None
+    """A fault that the user should know of, for as long as it lasts."""
+
+    @abstractmethod
+    def blocks(self) -> Iterator[Block]:
+        """A live source yields empty blocks while it waits, so that its reader is never stuck."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,52 @@
+"""A thread that stands in for a device's callback, for sound that comes from a pipe, a file or the simulator."""
+
+import time
+from collections.abc import Iterator
+from threading import Event, Thread
+
+import numpy as np
+
+from stetho.dsp.jit import Floats
+from stetho.sources.base import Block
+from stetho.sources.ring import POLL_S, RING_S, RingBuffer
+
+
+class Feeder:
+    """Unlike a device it can wait, so it never overruns the ring buffer."""
+
+    def __init__(self, sound: Iterator[Floats], rate: int) -> None:
+        self._ring = RingBuffer(RING_S * rate, 1, np.float32)
+        self._error: Exception | None = None
+        self.stopped = Event()
+        self.fed_at = time.monotonic()
+        self._thread = Thread(target=self._feed, args=(sound,), daemon=True)
+
+    def _feed(self, sound: Iterator[Floats]) -> None:
+        ring, longest = self._ring, self._ring.capacity // 4
+        try:
+            for samples in sound:
+                for start in range(0, len(samples), longest):
+                    while ring.written - ring.read_up_to > 2 * longest and not self.stopped.is_set():
+                        time.sleep(POLL_S / 10)
+                    self.fed_at = time.monotonic()
+                    ring.write(np.ascontiguousarray(samples[start : start + longest]).data.cast("B"))
+                if self.stopped.is_set():
+                    return
+        except Exception as error:  # raised again in the reader's thread
+            self._error = error
+
+    def blocks(self) -> Iterator[Block]:
+        self._thread.start()
+        feeding = True
+        while feeding:
+            time.sleep(POLL_S / 10 if self._ring.written > self._ring.read_up_to else POLL_S)
+            feeding = self._thread.is_alive()
+            start, frames = self._ring.read(self._ring.written)
+            yield Block(frames[:, 0], start, self.fed_at)
+        if self._error:
+            raise self._error
+
+    def stop(self) -> None:
+        self.stopped.set()
+        if self._thread.is_alive():
+            self._thread.join(0.2)

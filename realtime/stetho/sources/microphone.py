@@ -1,0 +1,151 @@
+"""Live capture: the audio callback, the ring buffer behind it, and recovery when the device goes away."""
+
+import time
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, wait
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from stetho.errors import StethoError
+from stetho.sources import portaudio
+from stetho.sources.base import NO_SOUND, Block, Source
+from stetho.sources.channels import ChannelPicker
+from stetho.sources.losses import LossDetector
+from stetho.sources.portaudio import Device
+from stetho.sources.ring import POLL_S, RING_S, RingBuffer
+
+BLOCK_S = 0.01
+UNPLUGGED = "The stethoscope is unplugged. Plug it in again to go on."
+STALLED = "The audio driver has stopped sending sound. Unplug the stethoscope and plug it in again."
+SPEECH_MODE = "This looks like a Bluetooth headset in speech mode, which removes body sounds. Use a cable."
+FOLLOWS_SYSTEM = "This input follows the system's choice, which can become the room's microphone."
+_DRIVER_BUFFER_S = 0.04  # rides out a busy moment; sound is still handed over every BLOCK_S
+_STALLED_AFTER_S, _REOPEN_AFTER_S, _RETRY_EVERY_S = 1.0, 5.0, 0.25
+_USUAL_RATES = (48_000, 44_100)
+
+
+class Capture:
+    """One open stream. Make and close it on PortAudio's thread."""
+
+    def __init__(self, sounddevice: Any, device: Device, rates: tuple[int, ...], channels: int) -> None:
+        self.finished = False
+        self.stamps: deque[tuple[int, float, bool]] = deque(maxlen=round(4 * RING_S / BLOCK_S))
+        # Exclusive mode bypasses the speech enhancement with which Windows erases heart sounds.
+        modes = [sounddevice.WasapiSettings(exclusive=True), None] if "WASAPI" in device.host_api else [None]
+        for settings, self.rate in product(modes, rates):  # noqa: B020
+            self.ring = RingBuffer(RING_S * self.rate, channels, np.int16)
+            try:
+                self._stream = sounddevice.RawInputStream(
+                    self.rate,
+                    round(self.rate * BLOCK_S),
+                    device.number,
+                    channels,
+                    "int16",
+                    _DRIVER_BUFFER_S,
+                    settings,
+                    self._on_sound,
+                    self._on_finish,
+                    dither_off=True,
+                )
+                self._stream.start()
+            except sounddevice.PortAudioError as error:
+                refusal = error.args[0]
+            else:
+                self.opened_at = time.monotonic()
+                return
+        raise StethoError(f"cannot open {device.name} ({refusal}); close programs that use it, or try another --rate")
+
+    def _on_sound(self, frames: Any, _count: int, _times: Any, flags: Any) -> None:
+        self.ring.write(memoryview(frames))
+        self.stamps.append((self.ring.written, time.monotonic(), flags.input_overflow))
+
+    def _on_finish(self) -> None:
+        self.finished = True
+
+    def close(self) -> None:
+        self._stream.close()
+
+
+class Microphone(Source):
+    def __init__(self, device: Device, rate: int | None = None, channel: int | None = None) -> None:
+        if channel is not None and channel >= device.channels:
+            raise StethoError(f"{device.name} has no channel {channel + 1}; it has {device.channels}")
+        self.name, self.device = device.name, device
+        self.channels = max(min(device.channels, 2), (channel or 0) + 1)
+        rates = (rate,) if rate else (device.rate, *_USUAL_RATES)
+        self.capture = portaudio.call(lambda sounddevice: Capture(sounddevice, device, rates, self.channels))
+        self.rate = self.capture.rate
+        self.picker = ChannelPicker(self.rate, self.channels, channel)
+        speech_mode = any(word in device.name.casefold() for word in ("bluetooth", "hands-free", "airpods"))
+        self.warning = SPEECH_MODE if speech_mode else FOLLOWS_SYSTEM if device.follows_system else None
+        self.callback_times: deque[float] = deque(maxlen=10_000)
+        self._next_sample, self._last_sound_at = 0, time.monotonic()
+
+    def blocks(self) -> Iterator[Block]:
+        reconnected = False
+        while True:
+            yield from self._listen(reconnected)
+            yield from self._reconnect()
+            reconnected = True
+
+    def _listen(self, reconnected: bool) -> Iterator[Block]:
+        capture, detector = self.capture, LossDetector(self.rate)
+        while True:
+            time.sleep(POLL_S)
+            if reconnected and capture.stamps:
+                frames, time_s, _ = capture.stamps[0]
+                away_s = time_s - frames / self.rate - self._last_sound_at
+                self._next_sample += round(max(away_s, BLOCK_S) * self.rate)
+                yield Block(NO_SOUND, self._next_sample, time_s, reconnected=True)
+                reconnected = False
+            while capture.stamps and not reconnected:
+                detector.note(*(stamp := capture.stamps.popleft()))
+                self._last_sound_at = stamp[1]
+                self.callback_times.append(stamp[1])
+            while detector.losses:
+                frame, lost = detector.losses.popleft()
+                yield from self._read(frame, before_gap=True)
+                self._next_sample += lost
+            quiet_s = time.monotonic() - max(self._last_sound_at, capture.opened_at)
+            self.notice = UNPLUGGED if capture.finished else STALLED if quiet_s > _STALLED_AFTER_S else self.warning
+            if capture.finished or quiet_s > _REOPEN_AFTER_S:
+                yield from self._read(capture.ring.written, before_gap=True)
+                return
+            yield from self._read(detector.cleared)
+
+    def _read(self, end: int, before_gap: bool = False) -> Iterator[Block]:
+        expected = self.capture.ring.read_up_to
+        start, frames = self.capture.ring.read(end)
+        if start > expected:  # an overrun
+            yield self._block(self.picker.flush())
+            self._next_sample += start - expected
+        yield self._block(self.picker.push(frames.T * np.float32(1 / 32768)))
+        if before_gap:
+            yield self._block(self.picker.flush())
+
+    def _block(self, samples: Any) -> Block:
+        self._next_sample += len(samples)
+        return Block(samples, self._next_sample - len(samples), self._last_sound_at)
+
+    def _reopen(self, sounddevice: Any) -> None:
+        self.capture.close()
+        portaudio.rescan(sounddevice)
+        device = portaudio.same_device(self.device.lasting_name, portaudio.devices_of(sounddevice, "input"))
+        if device is None:
+            self.notice = UNPLUGGED
+            raise StethoError(UNPLUGGED)
+        self.capture = Capture(sounddevice, device, (self.rate,), self.channels)
+
+    def _reconnect(self) -> Iterator[Block]:
+        attempt: Future[None] | None = None
+        while attempt is None or attempt.exception():
+            attempt, retry_at = portaudio.submit(self._reopen), time.monotonic() + _RETRY_EVERY_S
+            while not attempt.done() or (attempt.exception() and time.monotonic() < retry_at):
+                time.sleep(5 * POLL_S)
+                yield Block(NO_SOUND, self._next_sample)
+
+    def close(self) -> None:
+        wait([portaudio.submit(lambda _: self.capture.close())], portaudio.CLOSE_WAIT_S)

@@ -1,0 +1,67 @@
+"""Sound that already exists, paced like a device."""
+
+import time
+from collections.abc import Callable, Iterator
+
+from stetho.dsp.jit import Floats
+from stetho.sources.base import Block, Source
+from stetho.sources.feeder import Feeder
+from stetho.sources.ring import POLL_S
+
+
+class Replay(Source):
+    """`paused`, `speed` and `seek` may be used from any thread.
+
+    A seek hurries through the sound before its target, from the start if need be, so the results
+    there are those of listening all the way.
+    """
+
+    def __init__(self, open_source: Callable[[], Source], speed: float = 1.0) -> None:
+        self._open_source, self._source = open_source, open_source()
+        self.name, self.rate = self._source.name, self._source.rate
+        self.speed, self.paused = speed, False
+        self._position = self._hurry_to = 0
+        self._rewind = False
+        self._feeder = Feeder(self._paced(), self.rate)
+
+    def seek(self, by_s: float) -> None:
+        target = max(0, max(self._position, self._hurry_to) + round(by_s * self.rate))
+        self._hurry_to, self._rewind = target, self._rewind or target < self._position
+
+    def _paced(self) -> Iterator[Floats]:
+        stopped, due = self._feeder.stopped, time.monotonic()
+        for samples, *_ in self._source.blocks():
+            while len(samples) and not stopped.is_set():
+                count = self._hurry_to - self._position
+                if count > 0:
+                    due = time.monotonic()
+                elif self.paused or self._rewind:
+                    stopped.wait(POLL_S)
+                    due = time.monotonic()
+                    continue
+                else:
+                    count = min(max(1, round(self.rate * POLL_S * self.speed)), len(samples))
+                    due += count / self.rate / self.speed
+                    stopped.wait(due - time.monotonic())
+                part, samples = samples[:count], samples[count:]
+                self._position += len(part)
+                yield part
+            if stopped.is_set():
+                return
+
+    def blocks(self) -> Iterator[Block]:
+        while True:
+            for block in self._feeder.blocks():
+                self.notice = "Paused" if self.paused else None
+                yield block._replace(captured_at=None) if block.start_sample < self._hurry_to else block
+                if self._rewind:
+                    break
+            else:
+                return
+            self.close()
+            self._source, self._position, self._rewind = self._open_source(), 0, False
+            self._feeder = Feeder(self._paced(), self.rate)
+
+    def close(self) -> None:
+        self._feeder.stop()
+        self._source.close()

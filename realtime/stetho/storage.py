@@ -1,0 +1,83 @@
+"""Files that hold patients' data: private to their owner, never overwritten by accident, whole after a crash."""
+
+import json
+import os
+import wave
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from stetho.dsp.jit import Floats
+from stetho.errors import StethoError
+
+_HEADER_BYTES = 44
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn a failure to write `path` into a message."""
+    try:
+        yield
+    except FileExistsError as error:
+        raise StethoError(f"{error.filename} already exists, and is never overwritten; choose another name") from None
+    except OSError as error:
+        raise StethoError(f"cannot write {path}: {error.strerror}") from None
+
+
+def create_private(path: Path) -> BinaryIO:
+    """A new file, in a new folder if need be. It fails if the name is taken."""
+    if not path.parent.exists():
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+    return open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: PTH123
+
+
+def write_new(path: Path, content: str) -> None:
+    with explained(path), create_private(path) as file:
+        file.write(content.encode(errors="backslashreplace"))
+
+
+def replace_json(path: Path, content: dict[str, Any]) -> None:
+    """Rewrite one of our own files in one step, so that a crash leaves the old or the new."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with create_private(partial) as file:
+            file.write(json.dumps(content, indent=1).encode())
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+class WavWriter:
+    """A mono WAV whose header is true after every write, so that it opens even after `kill -9`."""
+
+    def __init__(self, path: Path, rate: int, sample_bytes: int) -> None:
+        self.path, self.frames, self._sample_bytes = path, 0, sample_bytes
+        self._file = create_private(path)
+        self._wave = wave.open(self._file, "wb")  # noqa: SIM115
+        self._wave.setparams((1, sample_bytes, rate, 0, "NONE", ""))
+        self.write(np.zeros(0, np.float32))
+
+    def write(self, samples: Floats) -> None:
+        scale = 2 ** (8 * self._sample_bytes - 1)
+        whole = np.rint(samples * scale).clip(-scale, scale - 1).astype("<i4")
+        self._wave.writeframes(whole.view(np.uint8).reshape(-1, 4)[:, : self._sample_bytes].tobytes())
+        self._file.flush()
+        self.frames += len(samples)
+
+    def close(self) -> None:
+        """Also after a failed write, whose remains are cut off."""
+        with suppress(OSError):
+            self._wave.close()
+        with suppress(OSError), self._file:
+            os.fsync(self._file.fileno())
+        with suppress(OSError), self.path.open("r+b") as file:
+            size = self.frames * self._sample_bytes
+            file.truncate(_HEADER_BYTES + size)
+            for place, value in ((4, _HEADER_BYTES - 8 + size), (_HEADER_BYTES - 4, size)):
+                file.seek(place)
+                file.write(value.to_bytes(4, "little"))

@@ -1,0 +1,55 @@
+"""The words that users read, in one place, so that no screen says more than was heard."""
+
+from stetho.results import Finding
+
+NOT_A_MEDICAL_DEVICE = "For research and teaching. Not a medical device."
+DOES_NOT_RULE_OUT = "This does not rule out disease."
+
+SILENCE = "No signal: check the cable, the input volume and the microphone permission."
+NO_CONTACT = "No contact: hold the chestpiece flat against bare skin."
+TOO_NOISY = "Too noisy: quieten the room, or find a spot where the sound is clearer."
+CLIPPING = "Clipping: turn the input volume down."
+HOLD_STILL = "Hold still: the chestpiece is moving or rubbing."
+KEEP_LISTENING = "Keep listening: more sound is needed for a verdict."
+OTHER_MODE = {
+    "heart": "This sounds like breathing, not a heart: try lung mode (--mode lung).",
+    "lung": "This sounds like a heart, not breathing: try heart mode (--mode heart).",
+}
+
+RATE_KEYS = {"heart": "heart_rate_bpm", "lung": "breath_rate_per_min"}
+RATE_NAMES = {"heart": ("Heart rate", "bpm"), "lung": ("Breath rate", "a minute")}
+QUALITY_NAMES = {"good": "good", "poor": "poor", "no_signal": "no signal"}
+
+
+def verdict_text(name: str, verdict: str) -> str:
+    return {"present": f"{name} heard", "absent": f"no {name} heard", "unsure": f"{name}: unsure"}[verdict]
+
+
+def probability_text(probability: float) -> str:
+    """Never 0% or 100%: no model has earned those."""
+    return "<1%" if probability < 0.01 else ">99%" if probability > 0.99 else f"{probability:.0%}"
+
+
+def details_text(finding: Finding) -> str:
+    forms = {"pitch_hz": "{:.0f} Hz", "time_share": "{:.0%} of the time"}
+    details = dict(finding.details)
+    if details.get("phase") == "systolic" and "timing" in details:
+        del details["phase"]  # the timing names it
+    return ", ".join(forms.get(key, "{}").format(value) for key, value in details.items())
+
+
+def finding_text(name: str, finding: Finding) -> str:
+    """Such as "murmur heard (probability 96%; holosystolic, loud)". An unsure finding shows no number."""
+    if finding.verdict == "unsure":
+        return verdict_text(name, "unsure")
+    notes = filter(None, [f"probability {probability_text(finding.probability)}", details_text(finding)])
+    return f"{verdict_text(name, finding.verdict)} ({'; '.join(notes)})"
+
+
+def rate_text(mode: str, rate_per_min: float | None) -> str:
+    return "not measured" if rate_per_min is None else f"{rate_per_min:.0f} {RATE_NAMES[mode][1]}"
+
+
+def printable(text: object) -> str:
+    """Users' text with control characters spelled out, so that it cannot steer a terminal."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in str(text))
