@@ -42,12 +42,20 @@ class Run:
         try:
             stored = json.loads((home / "patients.json").read_text())
             unseen = {int(fold): sources for fold, sources in stored["unseen_sources"].items()}
-            return cls(home, home / f"{mode}.onnx" if folder else shipped_path(mode), stored["patient_folds"], unseen)
+            return cls(
+                home, home / f"{mode}.onnx" if folder else shipped_path(mode), stored["patient_folds"], unseen
+            )
         except (OSError, ValueError, KeyError):
-            raise StethoError(f"{home} is not a training run; make one with `stetho-lab train {mode}`") from None
+            raise StethoError(
+                f"{home} is not a training run; make one with `stetho-lab train {mode}`"
+            ) from None
 
     def save(self) -> None:
-        content = {"version": RUN_VERSION, "unseen_sources": self.unseen_sources, "patient_folds": self.patient_folds}
+        content = {
+            "version": RUN_VERSION,
+            "unseen_sources": self.unseen_sources,
+            "patient_folds": self.patient_folds,
+        }
         (self.folder / "patients.json").write_text(json.dumps(content, indent=0, sort_keys=True) + "\n")
 
     def fold_path(self, fold: int) -> Path:

@@ -14,4 +14,8 @@ def in_parallel(description: str, work: Callable[..., T], tasks: Sequence[tuple[
     """`work(*task)` for each task, in order. `joblib.parallel_config` decides where it runs."""
     results = Parallel(return_as="generator")(delayed(work)(*task) for task in tasks)
     console = Console(stderr=True)
-    return list(track(results, description, len(tasks), console=console, transient=True, disable=not console.is_terminal))
+    return list(
+        track(
+            results, description, len(tasks), console=console, transient=True, disable=not console.is_terminal
+        )
+    )

@@ -47,14 +47,19 @@ class ModelCard:
         if stored["format"] != FORMAT_VERSION:
             raise InvalidValueError(f"it is in format {stored['format']!r}, which needs a newer stetho")
         main, *fine = specs = tuple(FeatureSpec(**spec) for spec in stored["specs"])
-        if any(s.sample_rate != main.sample_rate or main.hop % s.hop or s.window > main.window - main.hop for s in fine):
+        if any(
+            s.sample_rate != main.sample_rate or main.hop % s.hop or s.window > main.window - main.hop
+            for s in fine
+        ):
             raise InvalidValueError("its feature specs do not fit together")
         thresholds = {str(name): float(value) for name, value in stored["thresholds"].items()}
         if stored["mode"] not in MODES or not all(map(math.isfinite, thresholds.values())):
             raise InvalidValueError("its mode or thresholds are not valid")
         mean_frames = whole_number("mean_frames", stored["mean_frames"], 1, 10_000)
         lag_frames = whole_number("lag_frames", stored["lag_frames"], 0, 100)
-        return cls(stored["mode"], specs, mean_frames, lag_frames, tuple(map(str, stored["labels"])), thresholds)
+        return cls(
+            stored["mode"], specs, mean_frames, lag_frames, tuple(map(str, stored["labels"])), thresholds
+        )
 
 
 class Model:

@@ -63,7 +63,9 @@ class Pipeline:
     def summaries(self, file: str | None = None) -> list[Summary]:
         """One for each mode that was used, with the current mode's last."""
         current = self.analyzer()
-        return [one.summary(file) for one in [*(a for a in self._analyzers.values() if a is not current), current]]
+        return [
+            one.summary(file) for one in [*(a for a in self._analyzers.values() if a is not current), current]
+        ]
 
 
 def analyze(file: Path | str, mode: str = "heart", model: Model | Path | str | None = None) -> Summary:

@@ -53,7 +53,12 @@ def averaged_beat(sound: Floats, start_s: float, events: Sequence[Event]) -> Ave
     """The median envelope of the whole beats in `sound`, which begins at `start_s`."""
     sounds = [event for event in events if event.type in ("S1", "S2")]
     beats = [
-        (first.start_s, (first.end_s - first.start_s) / 2, (second.start_s + second.end_s) / 2 - first.start_s, following.start_s - first.start_s)
+        (
+            first.start_s,
+            (first.end_s - first.start_s) / 2,
+            (second.start_s + second.end_s) / 2 - first.start_s,
+            following.start_s - first.start_s,
+        )
         for first, second, following in zip(sounds, sounds[1:], sounds[2:], strict=False)
         if first.type == following.type == "S1" != second.type and following.start_s - first.start_s < 2.5
     ]
@@ -62,7 +67,9 @@ def averaged_beat(sound: Floats, start_s: float, events: Sequence[Event]) -> Ave
     _, s1_s, s2_s, length_s = np.median(beats, axis=0)
     step, steps = round(_BEAT_STEP_S * DISPLAY_RATE), round(length_s / _BEAT_STEP_S)
     firsts = (round((beat[0] - _BEAT_LEAD_S - start_s) * DISPLAY_RATE) for beat in beats)
-    cuts = [sound[first : first + step * steps] for first in firsts if 0 <= first <= len(sound) - step * steps]
+    cuts = [
+        sound[first : first + step * steps] for first in firsts if 0 <= first <= len(sound) - step * steps
+    ]
     if len(cuts) < 2:
         return None
     envelope = np.median(np.abs(cuts).reshape(len(cuts), steps, step).max(axis=2), axis=0)

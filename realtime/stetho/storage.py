@@ -22,7 +22,9 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except FileExistsError as error:
-        raise StethoError(f"{error.filename} already exists, and is never overwritten; choose another name") from None
+        raise StethoError(
+            f"{error.filename} already exists, and is never overwritten; choose another name"
+        ) from None
     except OSError as error:
         raise StethoError(f"cannot write {path}: {error.strerror}") from None
 

@@ -26,7 +26,9 @@ def read_corpus(root: Path, names: Iterable[str] = READERS) -> list[Recording]:
         try:
             found = list(READERS[name](root / name))
         except OSError as error:
-            raise StethoError(f"cannot read {error.filename}; docs/lab.md shows how to lay out {name}") from None
+            raise StethoError(
+                f"cannot read {error.filename}; docs/lab.md shows how to lay out {name}"
+            ) from None
         if not found:
             raise StethoError(f"no recordings in {root / name}; docs/lab.md shows how to lay it out")
         recordings += found

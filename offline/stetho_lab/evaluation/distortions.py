@@ -38,7 +38,9 @@ def _coded(container: str, codec: str, bit_rate: int, samples: Floats, rate: int
 
 
 DISTORTIONS: dict[str, Callable[[Floats, int], Sound]] = {
-    "resonant tube": partial(_filtered, {0: -6, 70: 0, 130: -12, 210: 3, 300: -12, 420: 0, 560: -15, 800: -6, 2000: -20}),
+    "resonant tube": partial(
+        _filtered, {0: -6, 70: 0, 130: -12, 210: 3, 300: -12, 420: 0, 560: -15, 800: -6, 2000: -20}
+    ),
     "phone-like tilt": partial(_filtered, {0: -40, 50: -24, 100: -12, 200: -3, 400: 3, 2000: 6}),
     "30 dB quieter, inverted": _quiet,
     "MP3 at 32 kbit/s": partial(_coded, "mp3", "libmp3lame", 32_000),

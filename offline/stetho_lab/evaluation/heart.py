@@ -15,7 +15,11 @@ from stetho_lab.evaluation.scores import Figure, auroc, calibration_error, figur
 from stetho_lab.runs import Run
 
 DATASETS = ("circor2022", "physionet2016", "icbhi2017", "sprsound", "kauh", "noise")
-RIGHT_ANSWERS: dict[str, tuple[Verdict, int]] = {"Present": ("present", 5), "Unknown": ("unsure", 3), "Absent": ("absent", 1)}
+RIGHT_ANSWERS: dict[str, tuple[Verdict, int]] = {
+    "Present": ("present", 5),
+    "Unknown": ("unsure", 3),
+    "Absent": ("absent", 1),
+}
 _TOLERANCE_S = 0.06
 _TOUCHING_S = 0.01
 
@@ -47,7 +51,10 @@ def sound_matches(hearing: Hearing) -> tuple[str, int, int]:
         found = np.array([(e.start_s + e.end_s) / 2 for e in hearing.summary.events if e.type == kind])
         found = found[((found[:, None] >= starts) & (found[:, None] <= ends)).any(axis=1)]
         near = np.abs(found[:, None] - true) <= _TOLERANCE_S
-        matches, total = matches + min(near.any(axis=0).sum(), near.any(axis=1).sum()), total + len(true) + len(found)
+        matches, total = (
+            matches + min(near.any(axis=0).sum(), near.any(axis=1).sum()),
+            total + len(true) + len(found),
+        )
     return hearing.patient, 2 * matches, total
 
 
@@ -64,12 +71,16 @@ def annotated_bpm(recording: Recording) -> float | None:
 
 
 def _rate_figures(title: str, hearings: Sequence[Hearing]) -> list[Figure]:
-    pairs = [(h.patient, h.summary.heart_rate_bpm, true) for h in hearings if (true := annotated_bpm(h.recording))]
+    pairs = [
+        (h.patient, h.summary.heart_rate_bpm, true) for h in hearings if (true := annotated_bpm(h.recording))
+    ]
     errors = [(patient, abs(ours - true)) for patient, ours, true in pairs if ours]
     return [
         *figure(f"{title}: mean", errors, unit="bpm"),
         *figure("… median", errors, median, "bpm"),
-        *figure("… recordings given a rate", [(patient, ours is not None) for patient, ours, _ in pairs], unit="%"),
+        *figure(
+            "… recordings given a rate", [(patient, ours is not None) for patient, ours, _ in pairs], unit="%"
+        ),
     ]
 
 
@@ -83,11 +94,21 @@ def _description_figures(hearings: Sequence[Hearing]) -> list[Figure]:
         and h.recording.facts["site"] == h.recording.facts["loudest"]
     ]
     timed = [(p, facts["timing"].lower(), told["timing"]) for p, facts, told in found if "timing" in told]
-    graded = [(p, (facts["grade"] == "I/VI") == (told["loudness"] == "soft")) for p, facts, told in found if "loudness" in told]
+    graded = [
+        (p, (facts["grade"] == "I/VI") == (told["loudness"] == "soft"))
+        for p, facts, told in found
+        if "loudness" in told
+    ]
     return [
-        *figure("Systolic murmurs called systolic", [(p, "systolic" in str(told.get("phase"))) for p, _, told in found], unit="%"),
+        *figure(
+            "Systolic murmurs called systolic",
+            [(p, "systolic" in str(told.get("phase"))) for p, _, told in found],
+            unit="%",
+        ),
         *figure("Timing right, where one is given", [(p, true == told) for p, true, told in timed], unit="%"),
-        *figure("… by always saying holosystolic", [(p, true == "holosystolic") for p, true, _ in timed], unit="%"),
+        *figure(
+            "… by always saying holosystolic", [(p, true == "holosystolic") for p, true, _ in timed], unit="%"
+        ),
         *figure("Soft (grade I) or loud (II and III) right", graded, unit="%"),
     ]
 
@@ -99,7 +120,9 @@ def _figures(heard: dict[str, list[Hearing]]) -> list[Figure]:
         *figure("Murmur weighted accuracy", earnings(_visits(children)), ratio),
         *figure("Murmur AUROC, recordings", scored(children, "murmur"), auroc),
         *verdict_figures("Murmur, recordings", children, "murmur"),
-        *figure("Murmur-free recordings called present", called(children, "murmur", False, "present"), unit="%"),
+        *figure(
+            "Murmur-free recordings called present", called(children, "murmur", False, "present"), unit="%"
+        ),
         *figure("Murmur recordings called absent", called(children, "murmur", True, "absent"), unit="%"),
         *figure("Calibration error", scored(children, "murmur"), calibration_error),
         *figure("Median time to verdict", listening.time_to_verdict(children), median, "s"),
@@ -108,7 +131,9 @@ def _figures(heard: dict[str, list[Hearing]]) -> list[Figure]:
         *figure("Adult murmur, unseen source: AUROC", scored(adults, "murmur"), auroc),
         *verdict_figures("Adult murmur, unseen source", adults, "murmur"),
         *figure("… murmur-free adults called present", called(adults, "murmur", False, "present"), unit="%"),
-        *figure("Adult S1/S2 F1, unseen source", [sound_matches(h) for h in adults if h.recording.spans], ratio),
+        *figure(
+            "Adult S1/S2 F1, unseen source", [sound_matches(h) for h in adults if h.recording.spans], ratio
+        ),
         *listening.false_verdicts(heard["noise"]),
         *figure("Lung recordings called a murmur", lung_rows, unit="%"),
         *listening.changed_verdicts(children, heard["distorted"]),
@@ -152,6 +177,8 @@ def evaluate(recordings: Sequence[Recording], run: Run) -> Page:
     page.add_seconds_heard(children)
     for title, fact in (("By age", "age"), ("By site", "site"), ("By murmur grade", "grade")):
         page.add_figures(title, _by_group(children, lambda r, fact=fact: r.facts[fact]))  # type: ignore[misc]
-    page.add_figures("By source", _by_group([*children, *adults], lambda r: f"{r.dataset} {r.source}".strip()))
+    page.add_figures(
+        "By source", _by_group([*children, *adults], lambda r: f"{r.dataset} {r.source}".strip())
+    )
     page.add_figures("By adult diagnosis", _by_group(adults, lambda r: r.facts["diagnosis"]))
     return page

@@ -36,7 +36,9 @@ class Hearing:
         return self.recording.patient
 
 
-def hear(recording: Recording, model_path: Path, prepare: Callable[[Recording], Sound], block_s: float) -> Hearing:
+def hear(
+    recording: Recording, model_path: Path, prepare: Callable[[Recording], Sound], block_s: float
+) -> Hearing:
     (samples, rate), model = prepare(recording), cached_model(model_path)
     analyzer, block = Analyzer(model.card.mode, rate, model), round(min(block_s, 1e5) * rate)
     updates = [analyzer.push(samples[start : start + block]) for start in range(0, len(samples), block)]
@@ -73,7 +75,9 @@ def _noise(recording: Recording) -> Sound:
     if recording.source == "synthetic":
         rng, length = np.random.default_rng([99, int(recording.facts["seed"])]), NOISE_S * synthetic.RATE
         kind = recording.facts["kind"]
-        return np.zeros(length, "f4") if kind == "silence" else synthetic.synthesize(kind, rng, length), synthetic.RATE
+        return np.zeros(length, "f4") if kind == "silence" else synthetic.synthesize(
+            kind, rng, length
+        ), synthetic.RATE
     clips = [read_whole(path) for path in recording.facts.get("joined", str(recording.path)).split("\n")]
     joined: Floats = np.concatenate([samples for samples, _ in clips])
     return np.resize(joined, NOISE_S * clips[0][1]), clips[0][1]
@@ -89,7 +93,11 @@ def hear_noise(recordings: Sequence[Recording], run: Run) -> list[Hearing]:
             facts = {"kind": "Speech", "joined": "\n".join(str(word.path) for word in words[first::groups])}
             clips.append(Recording("noise", words[first].path, speaker, "speech", facts=facts))
     for seed, kind in enumerate(["silence", *list(synthetic.KINDS) * 10]):
-        clips.append(Recording("noise", Path(kind), f"seed-{seed}", "synthetic", facts={"kind": kind, "seed": str(seed)}))
+        clips.append(
+            Recording(
+                "noise", Path(kind), f"seed-{seed}", "synthetic", facts={"kind": kind, "seed": str(seed)}
+            )
+        )
     return hear_all(clips, run.stranger_to_patient, _noise, _TICK_S)
 
 
@@ -99,9 +107,17 @@ def false_verdicts(hearings: Sequence[Hearing]) -> list[Figure]:
         return [(h.recording.path.name + h.patient, bool(went_wrong(h))) for h in chosen]
 
     return [
-        *figure("False verdicts on recorded noise and speech", rows(False, lambda h: h.ever_judged), unit="%"),
-        *figure("False verdicts on synthetic hum, music, rubbing and silence", rows(True, lambda h: h.ever_judged), unit="%"),
-        *figure("Recorded noise and speech given any event", rows(False, lambda h: h.summary.events), unit="%"),
+        *figure(
+            "False verdicts on recorded noise and speech", rows(False, lambda h: h.ever_judged), unit="%"
+        ),
+        *figure(
+            "False verdicts on synthetic hum, music, rubbing and silence",
+            rows(True, lambda h: h.ever_judged),
+            unit="%",
+        ),
+        *figure(
+            "Recorded noise and speech given any event", rows(False, lambda h: h.summary.events), unit="%"
+        ),
     ]
 
 
@@ -120,22 +136,32 @@ def hear_distorted(hearings: Sequence[Hearing], run: Run) -> list[Hearing]:
 
 def changed_verdicts(clean: Sequence[Hearing], distorted: Sequence[Hearing]) -> list[Figure]:
     pairs = [
-        (before.patient, distortion_of(before.recording), {found.verdict, after.summary.findings[name].verdict})
+        (
+            before.patient,
+            distortion_of(before.recording),
+            {found.verdict, after.summary.findings[name].verdict},
+        )
         for before, after in zip(clean, distorted, strict=True)
         for name, found in before.summary.findings.items()
     ]
     name = "Verdicts changed by a filter, codec or gain"
     figures = figure(name, [(patient, len(both) > 1) for patient, _, both in pairs], unit="%")
-    figures += figure("… between present and absent", [(p, both == {"present", "absent"}) for p, _, both in pairs], unit="%")
+    figures += figure(
+        "… between present and absent", [(p, both == {"present", "absent"}) for p, _, both in pairs], unit="%"
+    )
     for kind in DISTORTIONS:
-        figures += figure(f"… by {kind}", [(p, len(both) > 1) for p, used, both in pairs if used == kind], unit="%")
+        figures += figure(
+            f"… by {kind}", [(p, len(both) > 1) for p, used, both in pairs if used == kind], unit="%"
+        )
     return figures
 
 
 def scored(hearings: Iterable[Hearing], finding: str) -> list[tuple[str, bool, float]]:
     """(patient, truth, probability) wherever the truth is known."""
     known = (h for h in hearings if finding in h.recording.findings)
-    return [(h.patient, h.recording.findings[finding], h.summary.findings[finding].probability) for h in known]
+    return [
+        (h.patient, h.recording.findings[finding], h.summary.findings[finding].probability) for h in known
+    ]
 
 
 def called(hearings: Iterable[Hearing], finding: str, truth: bool, verdict: str) -> list[tuple[str, bool]]:

@@ -36,13 +36,23 @@ class Page:
 
     def add_table(self, title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         self.tables[title] = [header, *rows]
-        cells = ("".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row) for row in self.tables[title] for tag in ["th" if row is header else "td"])
-        self._parts.append(f"<h2>{escape(title)}</h2><table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>")
+        cells = (
+            "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row)
+            for row in self.tables[title]
+            for tag in ["th" if row is header else "td"]
+        )
+        self._parts.append(
+            f"<h2>{escape(title)}</h2><table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>"
+        )
 
     def add_figures(self, title: str, figures: list[Figure]) -> None:
         if figures:
             self.figures[title] = figures
-            self.add_table(title, ("Figure", "Value (95% interval)", "Count"), ((f.name, f.text(), str(f.count)) for f in figures))
+            self.add_table(
+                title,
+                ("Figure", "Value (95% interval)", "Count"),
+                ((f.name, f.text(), str(f.count)) for f in figures),
+            )
 
     @contextmanager
     def plot(self, title: str, size: tuple[float, float] = (4.6, 3.8), **labels: Any) -> Iterator[Any]:
@@ -54,7 +64,9 @@ class Page:
         if axes.get_legend_handles_labels()[0]:
             axes.legend()
         plot.savefig(picture, format="png")
-        self._parts.append(f'<img alt="{escape(title)}" src="data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}">')
+        self._parts.append(
+            f'<img alt="{escape(title)}" src="data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}">'
+        )
 
     def add_roc(self, sets: Scored) -> None:
         with self.plot("ROC", xlabel="1 − specificity", ylabel="Sensitivity") as axes:
@@ -71,20 +83,28 @@ class Page:
         if pairs:
             with self.plot(title, xlabel="Answer", ylabel="Label") as axes:
                 truth, answers = zip(*pairs, strict=True)
-                ConfusionMatrixDisplay.from_predictions(truth, answers, labels=labels, ax=axes, colorbar=False, cmap="Blues")
+                ConfusionMatrixDisplay.from_predictions(
+                    truth, answers, labels=labels, ax=axes, colorbar=False, cmap="Blues"
+                )
 
     def add_seconds_heard(self, hearings: "Sequence[Hearing]") -> None:
         """The hearings must have been played in blocks of one second."""
         seconds = range(1, 16)
         with self.plot("Accuracy against seconds heard", xlabel="Seconds", ylabel="AUROC") as axes:
             for name in sorted({name for hearing in hearings for name in hearing.recording.findings}):
-                known = [(h.recording.findings[name], h.probabilities) for h in hearings if name in h.recording.findings]
+                known = [
+                    (h.recording.findings[name], h.probabilities)
+                    for h in hearings
+                    if name in h.recording.findings
+                ]
                 rows = [[(truth, path[:second][-1][name]) for truth, path in known] for second in seconds]
                 axes.plot(seconds, [auroc(np.array(some, float)) for some in rows], "o-", label=name)
 
     def html(self) -> str:
         head = f'<meta charset="utf-8"><title>{escape(self.title)}</title><style>{_STYLE}</style>'
-        return f'<!doctype html><html lang="en">{head}<h1>{escape(self.title)}</h1>{"".join(self._parts)}</html>'
+        return (
+            f'<!doctype html><html lang="en">{head}<h1>{escape(self.title)}</h1>{"".join(self._parts)}</html>'
+        )
 
 
 def _two_class(sets: Scored) -> Iterator[tuple[str, list[bool], list[float]]]:

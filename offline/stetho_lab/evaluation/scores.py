@@ -45,7 +45,11 @@ def auroc(rows: Doubles) -> float:
     """Rows are (truth, score)."""
     truth = rows[:, 0] > 0
     found, others = truth.sum(), (~truth).sum()
-    return float((rankdata(rows[:, 1])[truth].sum() - found * (found + 1) / 2) / (found * others)) if found * others else np.nan
+    return (
+        float((rankdata(rows[:, 1])[truth].sum() - found * (found + 1) / 2) / (found * others))
+        if found * others
+        else np.nan
+    )
 
 
 def calibration_error(rows: Doubles) -> float:

@@ -15,11 +15,15 @@ from stetho_lab.training.scenes import PHASES, Scene, Stage
 def _frame_loss(stage: Stage, logits: Tensor, targets: Tensor) -> Tensor:
     weights, names = stage.recipe.loss_weights, stage.FRAME_TARGETS[1:]
     phase = targets[..., 0].nan_to_num(-100).long()
-    phase_loss = functional.cross_entropy(logits[..., :PHASES].flatten(0, 1), phase.flatten(), reduction="sum")
+    phase_loss = functional.cross_entropy(
+        logits[..., :PHASES].flatten(0, 1), phase.flatten(), reduction="sum"
+    )
     flags = targets[..., 1:]
     flag_logits = logits[..., [stage.OUTPUTS.index(name) for name in names]]
     known = flags.isfinite() * torch.tensor([weights[name] for name in names])
-    flag_loss = functional.binary_cross_entropy_with_logits(flag_logits, flags.nan_to_num(), known, reduction="sum")
+    flag_loss = functional.binary_cross_entropy_with_logits(
+        flag_logits, flags.nan_to_num(), known, reduction="sum"
+    )
     return (2 * weights["phase"] * phase_loss + flag_loss) / phase.numel()
 
 
@@ -34,12 +38,16 @@ def _bag_loss(stage: Stage, logits: Tensor, scenes: list[Scene]) -> Tensor:
     evidence = logits[:, scene_of, [outputs.index(bag.label) for _, bag in bags]]
     gate = logits[:, scene_of, [outputs.index(name) if name else 0 for name in gates]].sigmoid()
     value, start, end, weight = torch.tensor([[float(field) for field in bag[1:]] for _, bag in bags]).T
-    attention = torch.where(torch.tensor([bool(name) for name in gates]), gate, 1) * (frame >= start) * (frame < end)
+    attention = (
+        torch.where(torch.tensor([bool(name) for name in gates]), gate, 1) * (frame >= start) * (frame < end)
+    )
     prior = torch.tensor([1e-4 if bag.label.endswith("_now") else PRIOR_FRAMES for _, bag in bags])
     pooled = (attention * evidence).sum(0) / (attention.sum(0) + prior)
     weight = weight * torch.tensor([stage.recipe.loss_weights[bag.label] for _, bag in bags])
     smoothed = 0.01 + 0.98 * value
-    return functional.binary_cross_entropy_with_logits(pooled, smoothed, weight, reduction="sum") / len(scenes)
+    return functional.binary_cross_entropy_with_logits(pooled, smoothed, weight, reduction="sum") / len(
+        scenes
+    )
 
 
 def _optimisers(network: Network) -> list[torch.optim.Optimizer]:

@@ -59,7 +59,9 @@ class LungStage(Stage):
             else:
                 self._label(piece, recording, finding)
         if self.chance("heartbeat"):  # ICBHI was high-passed, but a live stethoscope hears the heart too
-            self.mix(piece, self.excerpt(self.sounds[self.draw("heart")], len(piece.sound)), rng.uniform(-12, 4))
+            self.mix(
+                piece, self.excerpt(self.sounds[self.draw("heart")], len(piece.sound)), rng.uniform(-12, 4)
+            )
         self.disturb(piece)
         return piece
 
@@ -117,8 +119,12 @@ class LungStage(Stage):
         glide = rng.uniform(-0.25, 0.2) * along + rng.uniform(-0.1, 0.15) * np.sin(np.pi * along)
         waver = np.interp(along, knots, rng.normal(0, 0.012, len(knots)))
         phase = 2 * np.pi * np.cumsum(pitch_hz * (1 + glide + waver)) / RATE
-        tone = np.sin(phase) + rng.random() ** 2 * 0.6 * np.sin(phase * rng.choice([2, rng.uniform(1.2, 1.8)]))
-        swell = np.sin(np.pi * along).clip(0) ** 0.5 * np.interp(along, knots, rng.lognormal(0, 0.3, len(knots)))
+        tone = np.sin(phase) + rng.random() ** 2 * 0.6 * np.sin(
+            phase * rng.choice([2, rng.uniform(1.2, 1.8)])
+        )
+        swell = np.sin(np.pi * along).clip(0) ** 0.5 * np.interp(
+            along, knots, rng.lognormal(0, 0.3, len(knots))
+        )
         return (tone * swell).astype(np.float32)
 
     def _crackles(self, length: int, pitch_hz: float) -> Floats:

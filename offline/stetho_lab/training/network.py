@@ -88,9 +88,13 @@ class Network(nn.Module):
         if recipe.pitch_channels:
             self.patches.append(Patches(_across_pitch(self.bands, row), recipe.pitch_channels, recipe.width))
         if recipe.click_channels:
-            self.patches.append(Patches(_across_time(self.bands, row, specs[1].n_mels), recipe.click_channels, recipe.width))
+            self.patches.append(
+                Patches(_across_time(self.bands, row, specs[1].n_mels), recipe.click_channels, recipe.width)
+            )
         self.blocks = nn.ModuleList(Block(recipe.width, dilation) for dilation in recipe.dilations)
-        self.leave = nn.Sequential(nn.Linear(recipe.width, recipe.width), nn.ReLU(), nn.Linear(recipe.width, outputs))
+        self.leave = nn.Sequential(
+            nn.Linear(recipe.width, recipe.width), nn.ReLU(), nn.Linear(recipe.width, outputs)
+        )
         self.state_shapes = [(_PATCH_FRAMES - 1, to_bands.shape[1])]
         self.state_shapes += [(2 * dilation, recipe.width) for dilation in recipe.dilations]
 
@@ -101,7 +105,11 @@ class Network(nn.Module):
 
         def after_past(present: Tensor) -> Tensor:
             frames, width = self.state_shapes[len(kept)]
-            past = pasts[len(kept)].view(frames, width) if pasts else present.new_zeros(frames, *present.shape[1:])
+            past = (
+                pasts[len(kept)].view(frames, width)
+                if pasts
+                else present.new_zeros(frames, *present.shape[1:])
+            )
             padded = torch.cat([past, present])
             kept.append(padded[-frames:].detach().reshape(-1))
             return padded
@@ -130,7 +138,9 @@ class Network(nn.Module):
     def _masked(self, bands: Tensor) -> Tensor:
         """Hide a run of bands in some scenes, and roughen others as a codec would."""
         scenes, band = bands.shape[1], torch.arange(bands.shape[2])
-        width = torch.randint(1, self.bands // 5 + 1, (scenes, 1)) * (torch.rand(scenes, 1) < self.recipe.band_masking)
+        width = torch.randint(1, self.bands // 5 + 1, (scenes, 1)) * (
+            torch.rand(scenes, 1) < self.recipe.band_masking
+        )
         first = torch.randint(self.bands, (scenes, 1))
         roughness = (torch.rand(scenes, 1) < self.recipe.band_masking) * torch.rand(scenes, 1) * 0.7
         rough = bands + (torch.rand(len(bands), 1, len(band)) - 0.5) * roughness

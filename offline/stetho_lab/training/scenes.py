@@ -120,7 +120,10 @@ class Stage(ABC):
         piece = self.blank(sound[: frames * self.hop].copy(), contact=1)
         per_sample = RATE / rate / self.hop
         for span in recording.spans:
-            first, last = ((span.start_s * RATE - start) * per_sample, (span.end_s * RATE - start) * per_sample)
+            first, last = (
+                (span.start_s * RATE - start) * per_sample,
+                (span.end_s * RATE - start) * per_sample,
+            )
             if last > 0 and first < frames:
                 piece.spans.append((round(first), round(last), span.label))
         return piece
@@ -157,7 +160,9 @@ class Stage(ABC):
         return rms(Bandpass(self.TELLING_BAND_HZ, RATE).push(sound))
 
     def mix(self, piece: Piece, other: Floats, level_db: float) -> None:
-        scale = min(self.telling_level(piece.sound) / self.telling_level(other), 10 * rms(piece.sound) / rms(other))
+        scale = min(
+            self.telling_level(piece.sound) / self.telling_level(other), 10 * rms(piece.sound) / rms(other)
+        )
         piece.sound += other * (scale * from_db(level_db))
 
     def disturb(self, piece: Piece) -> None:
@@ -197,15 +202,21 @@ class Stage(ABC):
             pieces = [self.piece(frames)]
         while (missing := frames - sum(len(piece.sound) for piece in pieces) // self.hop) > 0:
             lift_due = np.nan_to_num(pieces[-1].targets["contact"][-1:]).any()
-            pieces.append(self.lift(min(missing, int(rng.integers(20, 90)))) if lift_due else self.piece(missing))
+            pieces.append(
+                self.lift(min(missing, int(rng.integers(20, 90)))) if lift_due else self.piece(missing)
+            )
         order = self.frame_order(pieces[0], frames) if len(pieces) == 1 else np.arange(frames)
 
         level = from_db(rng.uniform(-60, -15))
-        sound = np.concatenate([p.sound * (level / rms(p.sound) * from_db(rng.uniform(-12, 12))) for p in pieces])
+        sound = np.concatenate(
+            [p.sound * (level / rms(p.sound) * from_db(rng.uniform(-12, 12))) for p in pieces]
+        )
         margin = (self.specs[0].window - self.hop) // 2  # centres each frame on its row of targets
         mfcc = Views(self.specs).push(np.pad(sound, (margin, margin + self.hop), "reflect"))[order]
         features = RunningMean(mfcc.shape[1], self.recipe.mean_frames).push(mfcc)
-        targets = np.column_stack([np.concatenate([p.targets[name] for p in pieces]) for name in self.FRAME_TARGETS])
+        targets = np.column_stack(
+            [np.concatenate([p.targets[name] for p in pieces]) for name in self.FRAME_TARGETS]
+        )
         return Scene(features, targets[order], list(self._bags(pieces, frames - self.recipe.lag_frames)))
 
     def _bags(self, pieces: list[Piece], usable_frames: int) -> Iterable[Bag]:

@@ -19,7 +19,9 @@ class Sensors:
     def _design(self, band_hz: tuple[float, float]) -> Doubles:
         rng, (low, high) = self._rng, band_hz
         edges = {"highpass": log_uniform(rng, 20, 200 + low), "lowpass": log_uniform(rng, 0.3 * high, 1900)}
-        return np.vstack([butter(rng.integers(1, 5), hz, kind, fs=RATE, output="sos") for kind, hz in edges.items()])
+        return np.vstack(
+            [butter(rng.integers(1, 5), hz, kind, fs=RATE, output="sos") for kind, hz in edges.items()]
+        )
 
     def hiss(self, length: int) -> Floats:
         start = self._rng.integers(len(self._hiss) - length)
@@ -47,4 +49,6 @@ def _with_automatic_gain(sound: Floats, rng: Generator) -> Floats:
     block = int(rng.integers(200, 2000))
     starts = np.arange(0, len(sound), block)
     power = np.add.reduceat(sound**2, starts) / block + 0.05
-    return sound * np.interp(np.arange(len(sound)), starts + block, power ** -rng.uniform(0.1, 0.35)).astype("f4")
+    return sound * np.interp(np.arange(len(sound)), starts + block, power ** -rng.uniform(0.1, 0.35)).astype(
+        "f4"
+    )

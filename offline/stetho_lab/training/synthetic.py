@@ -84,7 +84,11 @@ def music(rng: Generator, length: int) -> Doubles:
         decay = np.exp(-(np.arange(length) % step) / step * rng.uniform(0, 6))
         tune += _harmonics(rng, pitch_hz, int(rng.integers(1, 6))) * decay
     if rng.random() < 0.6:
-        for step, offset, pitch in ((beat, 0, (45, 110)), (2 * beat, beat, (150, 900)), (beat, beat // 2, (300, 1800))):
+        for step, offset, pitch in (
+            (beat, 0, (45, 110)),
+            (2 * beat, beat, (150, 900)),
+            (beat, beat // 2, (300, 1800)),
+        ):
             hits = (np.arange(length) % step == offset) * rng.uniform(0, 4)
             tune += fftconvolve(hits, _thump(rng, *pitch))[:length]
     return tune

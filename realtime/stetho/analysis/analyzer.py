@@ -26,7 +26,9 @@ _CHUNK_FRAMES = 512  # bounds the memory that one push takes, and keeps the netw
 class Analyzer:
     """Analyses one stream of sound. The results do not depend on how it is cut into blocks."""
 
-    def __init__(self, mode: str = "heart", input_rate: int = 4000, model: Model | Path | str | None = None) -> None:
+    def __init__(
+        self, mode: str = "heart", input_rate: int = 4000, model: Model | Path | str | None = None
+    ) -> None:
         self.mode, self.input_rate = mode, checked_rate("input_rate", input_rate)
         self.model = load_model(mode, model)
         self._spec = self.model.card.specs[0]
@@ -35,7 +37,9 @@ class Analyzer:
         try:
             self._tracker = Tracker(ORGANS[mode](self.model.card), self._gate.clipped_share)
         except (KeyError, ValueError) as error:
-            raise StethoError(f"{self.model.name} lacks a label or threshold of a {mode} model: {error}") from None
+            raise StethoError(
+                f"{self.model.name} lacks a label or threshold of a {mode} model: {error}"
+            ) from None
         self._stream: ModelStream | None = None
         self.samples_seen = 0
 
@@ -51,7 +55,9 @@ class Analyzer:
             chunk = sound[done : done + self._chunk]
             used = self._hear(self._stream, chunk) if self._stream else self._wait_for_sound(chunk)
             done, self.samples_seen = done + used, self.samples_seen + used
-        return Update(self.mode, self.time_s, sound, self._tracker.events[known_events:], self._tracker.status())
+        return Update(
+            self.mode, self.time_s, sound, self._tracker.events[known_events:], self._tracker.status()
+        )
 
     def skip(self, count: int) -> Update:
         """Pass over lost samples. It is the same as pushing that many zeros, however many they are."""
@@ -66,7 +72,10 @@ class Analyzer:
         self._tracker.pass_silence(now_s)
         if silent < len(chunk):
             # Each stretch starts afresh, so silence before it changes nothing and no gap is bridged.
-            self._stream, self._resampler = ModelStream(self.model), resampler_for(self._spec, self.input_rate)
+            self._stream, self._resampler = (
+                ModelStream(self.model),
+                resampler_for(self._spec, self.input_rate),
+            )
             self._tracker.begin_stretch(now_s + (self._spec.window_s - self._spec.hop_s) / 2)
         return silent
 

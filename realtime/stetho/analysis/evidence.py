@@ -33,7 +33,9 @@ def probability(logit: float) -> float:
 
 
 @kernel
-def _sum_ticks(logits: Floats, scene: Integers, pairs: Integers, filled: int, sums: Doubles, out: Doubles) -> None:
+def _sum_ticks(
+    logits: Floats, scene: Integers, pairs: Integers, filled: int, sums: Doubles, out: Doubles
+) -> None:
     written = 0
     for row in range(len(logits)):
         for n in range(len(scene)):
@@ -55,7 +57,9 @@ class Pools:
     def __init__(self, labels: Sequence[str], pooled: Sequence[str]) -> None:
         weights = [weight_label(label, labels) for label in pooled]
         self._scene = np.array([labels.index(label) for label in SCENE_LABELS], np.int64)
-        pairs = [(labels.index(a), labels.index(b) if b else -1) for a, b in zip(pooled, weights, strict=True)]
+        pairs = [
+            (labels.index(a), labels.index(b) if b else -1) for a, b in zip(pooled, weights, strict=True)
+        ]
         self._pairs = np.array(pairs, np.int64)
         self._places = {label: len(SCENE_LABELS) + 2 * n for n, label in enumerate(pooled)}
         self.restart()
@@ -105,4 +109,6 @@ class Judge:
     def progress(self, log_odds: float, heard_s: float) -> float:
         """How near an unsure finding is to a verdict, below 1."""
         middle, reach = (self.present + self.absent) / 2, (self.present - self.absent) / 2 + self._hold
-        return 0.95 * min(heard_s / self._shortest_s, 1) * (0.6 + 0.4 * min(abs(log_odds - middle) / reach, 1))
+        return (
+            0.95 * min(heard_s / self._shortest_s, 1) * (0.6 + 0.4 * min(abs(log_odds - middle) / reach, 1))
+        )

@@ -28,7 +28,9 @@ def _first_change(samples: Floats, levels: Doubles) -> int:
 
 
 @kernel
-def _pass_sound(samples: Floats, sizes: Integers, levels: Doubles, counts: Integers, clips: Integers, out: Floats) -> int:
+def _pass_sound(
+    samples: Floats, sizes: Integers, levels: Doubles, counts: Integers, clips: Integers, out: Floats
+) -> int:
     tick, longest_still, shortest_dropout = sizes
     previous, offset, step, highest, lowest = levels  # `step`: the smallest change seen, so one bit of PCM
     position, still, since_loud = counts
@@ -47,7 +49,9 @@ def _pass_sound(samples: Floats, sizes: Integers, levels: Doubles, counts: Integ
                 passed = n
                 break
         # Sound that was clipped and then turned down keeps returning to one extreme value.
-        if (_FULL_SCALE <= size <= 1) or ((sample == highest or sample == lowest) and highest - lowest > 64 * step):  # noqa: SIM109
+        if (_FULL_SCALE <= size <= 1) or (
+            (sample == highest or sample == lowest) and highest - lowest > 64 * step
+        ):  # noqa: SIM109
             clips[slot] += 1
         highest, lowest, previous = max(highest, sample), min(lowest, sample), sample
         out[n] = sample - offset

@@ -34,7 +34,9 @@ class Heart(Organ):
         super().restart(origin_s)
         column = self.card.labels.index
         self._decoder = CycleDecoder(column("audible"))
-        self._murmurs = RunFinder(column("murmur_now"), column("audible"), MURMUR, start_above=0.4, longest=75)
+        self._murmurs = RunFinder(
+            column("murmur_now"), column("audible"), MURMUR, start_above=0.4, longest=75
+        )
 
     def lose_track(self) -> None:
         self._sounds: deque[Segment] = deque(maxlen=4)
@@ -98,7 +100,9 @@ class Heart(Organ):
             "systolic_interval_s": round(systole_s, 3),
             "diastolic_interval_s": round(float(beats_s.mean()) - systole_s, 3),
             "beat_variation_ms": (
-                round(1000 * float(np.sqrt(np.mean(np.square(self._changes_s)))), 1) if self._changes_s else None
+                round(1000 * float(np.sqrt(np.mean(np.square(self._changes_s)))), 1)
+                if self._changes_s
+                else None
             ),
         }
 

@@ -37,7 +37,9 @@ class Lung(Organ):
         column, thresholds = self.card.labels.index, self.card.thresholds
         self._decoder = CycleDecoder(column("audible"))
         self._finders = [
-            RunFinder(column(f"{name}_now"), column("audible"), kind, thresholds[f"{name}_event"], _PART_FRAMES)
+            RunFinder(
+                column(f"{name}_now"), column("audible"), kind, thresholds[f"{name}_event"], _PART_FRAMES
+            )
             for kind, name in _NAMES.items()
         ]
         self._spectra = np.zeros((0, self.card.specs[0].n_mfcc), np.float32)

@@ -32,7 +32,9 @@ class Organ(ABC):
         return self.origin_s + frame * self.frame_s
 
     def event(self, kind: str, segment: Segment) -> Event:
-        return Event(kind, round(self.time_s(segment.start), 3), round(self.time_s(segment.end), 3), segment.pitch_hz)
+        return Event(
+            kind, round(self.time_s(segment.start), 3), round(self.time_s(segment.end), 3), segment.pitch_hz
+        )
 
     @abstractmethod
     def segments(self, logits: Floats, first_frame: int, features: Floats) -> list[Segment]:

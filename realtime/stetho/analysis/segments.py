@@ -38,7 +38,10 @@ def _write(out: Doubles, row: int, known_at: int, kind: int, end: float, run: Do
 @helper
 def _advance(logits: Floats, scores: Doubles, came_from: Integers, odds: Doubles) -> int:
     """One Viterbi step around the cycle. Returns the best phase now."""
-    before, top = (scores[0], scores[1], scores[2], scores[3]), max(logits[0], logits[1], logits[2], logits[3])
+    before, top = (
+        (scores[0], scores[1], scores[2], scores[3]),
+        max(logits[0], logits[1], logits[2], logits[3]),
+    )
     leader, total = 0, 0.0
     for phase in range(PHASES):
         best = -np.inf
@@ -55,7 +58,9 @@ def _advance(logits: Floats, scores: Doubles, came_from: Integers, odds: Doubles
 
 
 @kernel
-def _decode(logits: Floats, audible: int, first: int, state: Doubles, paths: Integers, odds: Doubles, out: Doubles) -> int:
+def _decode(
+    logits: Floats, audible: int, first: int, state: Doubles, paths: Integers, odds: Doubles, out: Doubles
+) -> int:
     scores, run, written = state[:PHASES], state[PHASES + 1 :], 0
     for now in range(first, first + len(logits)):
         phase = _advance(logits[now - first], scores, paths[now % _RING], odds[now % _RING])
@@ -77,7 +82,9 @@ def _decode(logits: Floats, audible: int, first: int, state: Doubles, paths: Int
 
 
 @kernel
-def _find_runs(logits: Floats, columns: Integers, first: int, limits: Doubles, run: Doubles, out: Doubles) -> int:
+def _find_runs(
+    logits: Floats, columns: Integers, first: int, limits: Doubles, run: Doubles, out: Doubles
+) -> int:
     (column, audible, kind), (start_above, end_below, longest), written = columns, limits, 0
     for now in range(first, first + len(logits)):
         strength = probability(logits[now - first, column])
@@ -89,7 +96,11 @@ def _find_runs(logits: Floats, columns: Integers, first: int, limits: Doubles, r
         elif not run[1] and strength < start_above:
             run[0] = now + 1
             continue
-        run[1], run[2], run[3] = run[1] + 1, run[2] + strength, run[3] + probability(logits[now - first, audible])
+        run[1], run[2], run[3] = (
+            run[1] + 1,
+            run[2] + strength,
+            run[3] + probability(logits[now - first, audible]),
+        )
     return written
 
 
@@ -107,7 +118,9 @@ class CycleDecoder:
 
     def push(self, logits: Floats, first_frame: int) -> list[Segment]:
         out = np.empty((len(logits), _COLUMNS))
-        return _segments(out, _decode(logits, self._audible, first_frame, self._state, self._paths, self._odds, out))
+        return _segments(
+            out, _decode(logits, self._audible, first_frame, self._state, self._paths, self._odds, out)
+        )
 
 
 class RunFinder:

@@ -15,7 +15,9 @@ _CONTRADICTION = 1.5  # log-odds beyond a threshold
 class Court:
     """What every site of one stream is judged by."""
 
-    def __init__(self, pools: Pools, findings: tuple[str, ...], thresholds: dict[str, float], frame_s: float) -> None:
+    def __init__(
+        self, pools: Pools, findings: tuple[str, ...], thresholds: dict[str, float], frame_s: float
+    ) -> None:
         self.pools, self.frame_s = pools, frame_s
         self.judges = {name: Judge(name, thresholds) for name in findings}
         self.shortest_s, self.noisy_above = thresholds["shortest_s"], thresholds["noisy"]
@@ -91,7 +93,9 @@ class Site:
     def progress(self) -> float:
         court = self._court
         return min(
-            judge.progress(court.log_odds(self.sums, name), self.heard_s) if self.verdicts[name] == "unsure" else 1
+            judge.progress(court.log_odds(self.sums, name), self.heard_s)
+            if self.verdicts[name] == "unsure"
+            else 1
             for name, judge in court.judges.items()
         )
 

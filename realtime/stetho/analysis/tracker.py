@@ -31,7 +31,9 @@ class Tracker:
         self._site: Site | None = None
         self._all_sums = organ.pools.empty()
         self._closed: dict[str, Counter[Verdict]] = {name: Counter() for name in organ.FINDINGS}
-        self._overall: dict[str, tuple[Verdict, float | None]] = dict.fromkeys(organ.FINDINGS, ("unsure", None))
+        self._overall: dict[str, tuple[Verdict, float | None]] = dict.fromkeys(
+            organ.FINDINGS, ("unsure", None)
+        )
         self._troubles: Counter[str | None] = Counter()
         self._trouble: str | None = wording.SILENCE
         self._status: Status | None = None
@@ -65,7 +67,9 @@ class Tracker:
 
     def push(self, logits: Floats, features: Floats) -> None:
         first, self._frames = self._frames, self._frames + len(logits)
-        segments = sorted(self.organ.segments(logits, first, features), key=attrgetter("known_at"), reverse=True)
+        segments = sorted(
+            self.organ.segments(logits, first, features), key=attrgetter("known_at"), reverse=True
+        )
         for tick, sums in enumerate(self.organ.pools.push(logits), first // TICK_FRAMES):
             while segments and segments[-1].known_at < (tick + 1) * TICK_FRAMES:
                 self._take(segments.pop())
@@ -77,13 +81,17 @@ class Tracker:
         if self._locked and self._site:
             self.events += self.organ.accept(segment, self._site)
         else:
-            self._waiting = [s for s in self._waiting if s.end > segment.end - _LONGEST_WAIT_FRAMES] + [segment]
+            self._waiting = [s for s in self._waiting if s.end > segment.end - _LONGEST_WAIT_FRAMES] + [
+                segment
+            ]
 
     def _tick(self, tick: int, sums: Doubles) -> None:
         start_s, end_s = self.organ.time_s(tick * TICK_FRAMES), self.organ.time_s((tick + 1) * TICK_FRAMES)
         now_s = end_s + self.organ.card.delay_s
         contact, audible, _ = readings = [total / TICK_FRAMES for total in sums[: OTHER_ORGAN + 1].tolist()]
-        self._readings = [old + _SMOOTHING * (new - old) for old, new in zip(self._readings, readings, strict=True)]
+        self._readings = [
+            old + _SMOOTHING * (new - old) for old, new in zip(self._readings, readings, strict=True)
+        ]
         self._clipping += _SMOOTHING / 2 * (self._clipped_share(tick) - self._clipping)
         self._all_sums += sums
         self._last_heard_s, self._status = now_s, None
@@ -130,7 +138,9 @@ class Tracker:
         if not (self._site and self._site.counts):
             return
         for name, verdict in self._site.verdicts.items():
-            overall = combine_verdicts(self._closed[name] + Counter([verdict])) if self._placements else verdict
+            overall = (
+                combine_verdicts(self._closed[name] + Counter([verdict])) if self._placements else verdict
+            )
             if overall != self._overall[name][0]:
                 self._overall[name] = (overall, None if overall == "unsure" else round(now_s, 2))
 
@@ -168,7 +178,9 @@ class Tracker:
             if site and site.confirmed:
                 findings, rate = site.findings(self.organ.describe), self.organ.rate_per_min()
                 number, heard_s = len(self._placements) + 1, round(site.heard_s, 1)
-                self._status = Status(quality, advice, findings, rate, number, heard_s, round(site.progress(), 2))
+                self._status = Status(
+                    quality, advice, findings, rate, number, heard_s, round(site.progress(), 2)
+                )
             else:
                 self._status = Status(quality, advice, self._unjudged())
         return self._status
@@ -185,7 +197,9 @@ class Tracker:
             each = [site[name] for site in sites]
             clearest = max(each, key=lambda finding: (finding.verdict == "present", finding.probability))
             highest = max(finding.probability for finding in each)
-            combined[name] = replace(clearest, verdict=verdict, probability=highest, decided_at_s=decided_at_s)
+            combined[name] = replace(
+                clearest, verdict=verdict, probability=highest, decided_at_s=decided_at_s
+            )
         return combined
 
     def quality_and_advice(self) -> tuple[Quality, list[str]]:

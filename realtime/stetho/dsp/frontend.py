@@ -34,7 +34,9 @@ class FrontEnd:
         self._plan, self._memory = plan.copy(), aligned_zeros(len(memory))
         self._memory[:] = memory
         self._bandpass = bandpass_state(spec.band_hz, spec.sample_rate)
-        self._resampler = None if self.input_rate == spec.sample_rate else resampler_for(spec, self.input_rate)
+        self._resampler = (
+            None if self.input_rate == spec.sample_rate else resampler_for(spec, self.input_rate)
+        )
         self._hop, self._width = spec.hop, spec.n_mfcc
         self._surplus = spec.hop - spec.window  # a frame is due each time this reaches `hop`
 

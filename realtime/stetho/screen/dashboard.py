@@ -53,7 +53,9 @@ class Dashboard(Sink):
             self._latest = update
         if fresh and self._scope:
             self._scope.add(fresh)
-            self._peak = max(self._peak, float(np.abs(np.concatenate([u.samples for u in fresh])).max(initial=0)))
+            self._peak = max(
+                self._peak, float(np.abs(np.concatenate([u.samples for u in fresh])).max(initial=0))
+            )
         if (now_s := time.monotonic()) - self._meter_at_s > _METER_EVERY_S:
             self._meter = (20 * math.log10(min(max(1e-9, self._peak), 1e9)), self._latency_s)
             self._peak, self._meter_at_s = 0.0, now_s
@@ -66,10 +68,15 @@ class Dashboard(Sink):
             return [painter.line(" Starting…" * (row == 0), width) for row in range(height)]
         clock = f" {int(update.time_s) // 60}:{int(update.time_s) % 60:02} "
         heading = f" stetho · {update.mode} · {wording.printable(self._title())}"
-        rows = [painter.line(heading, width - len(clock), "bold reverse") + painter.styled(clock, "bold reverse")]
+        rows = [
+            painter.line(heading, width - len(clock), "bold reverse") + painter.styled(clock, "bold reverse")
+        ]
         rows += top or self._panels(painter, update, width)
         for notice in update.notices:
-            rows += [painter.line(f" ! {part}", width, "bold reverse red") for part in textwrap.wrap(notice, width - 4)]
+            rows += [
+                painter.line(f" ! {part}", width, "bold reverse red")
+                for part in textwrap.wrap(notice, width - 4)
+            ]
         rows.append(painter.line("".join(f" → {advice}" for advice in update.advice), width, "bold yellow"))
         footer = f" {'? keys  ' + self._key_hints:<{width - len(wording.NOT_A_MEDICAL_DEVICE) - 2}}{wording.NOT_A_MEDICAL_DEVICE}"
         room = height - len(rows) - 1

@@ -63,10 +63,16 @@ def marks(width: int, spans: Iterable[tuple[int, int, str]]) -> str:
 class Painter:
     def __init__(self, console: Console | None = None) -> None:
         self._console = console or Console()
-        self._colours = None if self._console.no_color else COLOR_SYSTEMS.get(self._console.color_system or "")
+        self._colours = (
+            None if self._console.no_color else COLOR_SYSTEMS.get(self._console.color_system or "")
+        )
         self.line = lru_cache(maxsize=256)(self._line)
         colours = [Color.from_rgb(*rgb) for rgb in heat_colour(np.linspace(0, 1, _LEVELS))]
-        cells = (Style(color=upper, bgcolor=lower).render("▀", color_system=self._colours) for upper in colours for lower in colours)
+        cells = (
+            Style(color=upper, bgcolor=lower).render("▀", color_system=self._colours)
+            for upper in colours
+            for lower in colours
+        )
         self._cells = np.array([cell.removesuffix("\x1b[0m") for cell in cells] + ["▀"], object)
 
     def styled(self, text: str, style: str) -> str:
@@ -81,13 +87,17 @@ class Painter:
         return self.styled(set_cell_size(text, width), style or "none")
 
     def laid_out(self, renderable: RenderableType, width: int, height: int) -> list[str]:
-        lines = self._console.render_lines(renderable, self._console.options.update(width=width, height=height))
+        lines = self._console.render_lines(
+            renderable, self._console.options.update(width=width, height=height)
+        )
         return ["".join(self._render(part.text, part.style) for part in line) for line in lines]
 
     def heat(self, shares: Floats) -> Sequence[str]:
         """A picture of shape (2 * rows, columns), from 0 to 1, top row first."""
         if self._console.color_system not in ("256", "truecolor") or self._colours is None:
-            return _as_rows(_SHADES[np.rint(np.maximum(shares[::2], shares[1::2]) * (len(_SHADES) - 1)).astype(int)])
+            return _as_rows(
+                _SHADES[np.rint(np.maximum(shares[::2], shares[1::2]) * (len(_SHADES) - 1)).astype(int)]
+            )
         levels = np.rint(shares * (_LEVELS - 1)).astype(int)
         cells = levels[::2] * _LEVELS + levels[1::2]
         cells[:, 1:][cells[:, 1:] == cells[:, :-1]] = -1  # the colours carry over

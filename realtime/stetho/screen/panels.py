@@ -18,13 +18,19 @@ _LOOKS = {"present": ("▲", "bold reverse red"), "absent": ("○", "bold"), "un
 
 @lru_cache(maxsize=64)
 def _frame(painter: Painter, title: str, width: int, height: int) -> list[str]:
-    return painter.laid_out(Panel("", title=Text(title), title_align="left", border_style="dim"), width, height)
+    return painter.laid_out(
+        Panel("", title=Text(title), title_align="left", border_style="dim"), width, height
+    )
 
 
 def panel(painter: Painter, title: str, lines: list[Line], width: int, height: int = HEIGHT) -> list[str]:
     frame, edge = _frame(painter, title, width, height), painter.styled("│", "dim")
     body = (lines + [("", "")] * height)[: height - 2]
-    return [frame[0], *(f"{edge} {painter.line(text, width - 4, style)} {edge}" for text, style in body), frame[-1]]
+    return [
+        frame[0],
+        *(f"{edge} {painter.line(text, width - 4, style)} {edge}" for text, style in body),
+        frame[-1],
+    ]
 
 
 def rate_panel(painter: Painter, mode: str, status: Status) -> list[str]:
@@ -46,19 +52,28 @@ def _finding_lines(name: str, finding: Finding, alone: bool) -> list[Line]:
 
 
 def verdict_panel(painter: Painter, status: Status, width: int) -> list[str]:
-    lines = [line for name, found in status.findings.items() for line in _finding_lines(name, found, len(status.findings) == 1)]
+    lines = [
+        line
+        for name, found in status.findings.items()
+        for line in _finding_lines(name, found, len(status.findings) == 1)
+    ]
     evidence = f"evidence {bar(status.progress, min(width - 19, 40))} {status.heard_s:3.0f} s"
     title = f"Verdict, placement {status.placement}" if status.placement else "Verdict"
     return panel(painter, title, [*lines, (evidence, "")], width)
 
 
-def signal_panel(painter: Painter, status: Status, level_db: float, latency_s: float | None, lost_samples: int) -> list[str]:
+def signal_panel(
+    painter: Painter, status: Status, level_db: float, latency_s: float | None, lost_samples: int
+) -> list[str]:
     quality_style = "bold" if status.quality == "good" else "bold yellow"
     lines = [
         (f"quality {wording.QUALITY_NAMES[status.quality].upper()}", quality_style),
         (f"level   {level_db:.0f} dBFS" if level_db > -120 else "level   silent", ""),
         (bar(1 + level_db / 60, SIGNAL_WIDTH - 4), "cyan"),
         ("latency --" if latency_s is None else f"latency {1000 * latency_s:.0f} ms", ""),
-        (f"lost    {lost_samples} samples" if lost_samples < 1000 else f"lost    {lost_samples}", "bold yellow" if lost_samples else ""),
+        (
+            f"lost    {lost_samples} samples" if lost_samples < 1000 else f"lost    {lost_samples}",
+            "bold yellow" if lost_samples else "",
+        ),
     ]
     return panel(painter, "Signal", lines, SIGNAL_WIDTH)

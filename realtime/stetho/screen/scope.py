@@ -28,11 +28,16 @@ class Scope:
 
     def __init__(self, mode: str, rate: int, start_s: float) -> None:
         self.mode, self._start_s, self._column = mode, start_s, _COLUMN_SAMPLES[mode]
-        self._resampler, self._bandpass = Resampler(rate, DISPLAY_RATE), Bandpass(DISPLAY_BANDS_HZ[mode], DISPLAY_RATE)
+        self._resampler, self._bandpass = (
+            Resampler(rate, DISPLAY_RATE),
+            Bandpass(DISPLAY_BANDS_HZ[mode], DISPLAY_RATE),
+        )
         self._spectrogram = Spectrogram(mode, self._column, _BANDS)
         self._sound = np.zeros(_KEPT_COLUMNS * self._column, np.float32)
         self._levels_db = np.full((_KEPT_COLUMNS, _BANDS), -140, np.float32)
-        self._extremes = np.zeros((2 * _KEPT_COLUMNS, 3), np.float32)  # lowest, highest and RMS of each half column
+        self._extremes = np.zeros(
+            (2 * _KEPT_COLUMNS, 3), np.float32
+        )  # lowest, highest and RMS of each half column
         self._waiting, self._columns = np.zeros(0, np.float32), 0
         self._events: deque[Event] = deque(maxlen=300)
         self._beat: AveragedBeat | None = None
@@ -50,7 +55,9 @@ class Scope:
         _shifted_in(self._levels_db, self._spectrogram.push(whole))
         halves = self._bandpass.push(whole).reshape(-1, self._column // 2)
         _shifted_in(self._sound, halves.ravel())
-        _shifted_in(self._extremes, np.column_stack([halves.min(axis=1), halves.max(axis=1), halves.std(axis=1)]))
+        _shifted_in(
+            self._extremes, np.column_stack([halves.min(axis=1), halves.max(axis=1), halves.std(axis=1)])
+        )
         self._columns += len(halves) // 2
 
         if self._placement != updates[-1].status.placement:
@@ -79,13 +86,19 @@ class Scope:
             *painter.heat(self._picture(main, picture_rows)),
         ]
         beside = self._beat_rows(painter, width - main - 1, height) if side else None
-        return [f"{row} {other}" for row, other in zip(rows, beside, strict=True)] if beside else [row + " " * (width - main) for row in rows]
+        return (
+            [f"{row} {other}" for row, other in zip(rows, beside, strict=True)]
+            if beside
+            else [row + " " * (width - main) for row in rows]
+        )
 
     def _trace(self, width: int, height: int) -> list[str]:
         lows, highs, levels = self._extremes[-2 * width :].T
         if self.mode == "lung":
             levels = np.convolve(levels, np.ones(5, np.float32) / 5, "same")
-            return trace(np.full_like(levels, -1), 1.9 * levels / (np.percentile(levels, 97) + 1e-7) - 1, height)
+            return trace(
+                np.full_like(levels, -1), 1.9 * levels / (np.percentile(levels, 97) + 1e-7) - 1, height
+            )
         scale = 1 / (np.sort(highs - lows)[-max(2, width // 30)] / 2 + 1e-6)
         return trace(lows * scale, highs * scale, height)
 
@@ -96,7 +109,13 @@ class Scope:
                 first, text = self._column_at(event.start_s) + width, _MARKS.get(event.type, "*")
                 if len(text) > 1:
                     first = (first + end) / 2 - 1
-                spans.append((round(first), round(first) + 2 if len(text) > 1 else max(round(end), round(first) + 1), text))
+                spans.append(
+                    (
+                        round(first),
+                        round(first) + 2 if len(text) > 1 else max(round(end), round(first) + 1),
+                        text,
+                    )
+                )
         return marks(width, sorted(spans, key=lambda span: len(span[2])))
 
     def _picture(self, width: int, height: int) -> Floats:
@@ -110,7 +129,9 @@ class Scope:
         along = np.linspace(0, len(beat.envelope) - 1, 2 * width)
         # The square root lifts a soft murmur into view beside the heart sounds.
         size = np.sqrt(np.interp(along, np.arange(len(beat.envelope)), beat.envelope)).astype(np.float32)
-        places = ((round(share * width) - 1, name) for share, name in ((beat.s1_share, "S1"), (beat.s2_share, "S2")))
+        places = (
+            (round(share * width) - 1, name) for share, name in ((beat.s1_share, "S1"), (beat.s2_share, "S2"))
+        )
         return [
             _rule(painter, f"Averaged beat ({beat.beats})", width),
             *(painter.styled(row, "cyan") for row in trace(-size, size, height - 2)),

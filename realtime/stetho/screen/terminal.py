@@ -23,7 +23,15 @@ class Key(NamedTuple):
 
 
 View = Callable[[Painter, int, int], list[str]]
-_KEY_NAMES = {"KEY_LEFT": "←", "KEY_RIGHT": "→", "KEY_ENTER": "enter", "KEY_BACKSPACE": "backspace", "KEY_DELETE": "backspace", "KEY_ESCAPE": "escape", " ": "space"}
+_KEY_NAMES = {
+    "KEY_LEFT": "←",
+    "KEY_RIGHT": "→",
+    "KEY_ENTER": "enter",
+    "KEY_BACKSPACE": "backspace",
+    "KEY_DELETE": "backspace",
+    "KEY_ESCAPE": "escape",
+    " ": "space",
+}
 
 
 class Screen:
@@ -64,14 +72,23 @@ class Screen:
             self._send("".join(changed))
             shown = rows
             while key := self._terminal.inkey(max(0, due - time.monotonic()), esc_delay=0.02):
-                self._press(_KEY_NAMES.get(key.name or "") or _KEY_NAMES.get(key) or ("" if key.is_sequence else str(key)))
+                self._press(
+                    _KEY_NAMES.get(key.name or "")
+                    or _KEY_NAMES.get(key)
+                    or ("" if key.is_sequence else str(key))
+                )
 
     def _rows(self, width: int, height: int) -> list[str]:
         rows = self._view(self._painter, max(width, SMALLEST[0]), max(height, SMALLEST[1]))
         if width < SMALLEST[0] or height < SMALLEST[1]:
             text = ["Make this window larger:", f"at least {SMALLEST[0]} by {SMALLEST[1]}.", "q quits."]
         elif self._showing_help:
-            text = ["Keys", "", *(f"{name:>8}  {key.meaning}" for name, key in self._keys.items()), f"{'?':>8}  close this list"]
+            text = [
+                "Keys",
+                "",
+                *(f"{name:>8}  {key.meaning}" for name, key in self._keys.items()),
+                f"{'?':>8}  close this list",
+            ]
         else:
             return rows
         return [self._painter.line(f" {line}", width) for line in (text + [""] * height)[:height]]

@@ -24,7 +24,9 @@ def plain_line(message: Message) -> str:
     kind = message["type"]
     if kind == "status":
         mode = message["mode"]
-        findings = (wording.finding_text(name, Finding(**found)) for name, found in message["findings"].items())
+        findings = (
+            wording.finding_text(name, Finding(**found)) for name, found in message["findings"].items()
+        )
         rate = wording.rate_text(mode, message[wording.RATE_KEYS[mode]])
         parts = [f"{wording.RATE_NAMES[mode][0].lower()} {rate}", *findings, *message["advice"]]
         text = " | ".join([f"quality {wording.QUALITY_NAMES[message['quality']]}", *parts])
@@ -38,7 +40,9 @@ def plain_line(message: Message) -> str:
 class Lines(Sink):
     """If the reader stalls, lines are dropped and counted; the summary still holds every event."""
 
-    def __init__(self, stream: TextIO, form: Callable[[Message], str], rate: int, on_closed: Callable[[], None]) -> None:
+    def __init__(
+        self, stream: TextIO, form: Callable[[Message], str], rate: int, on_closed: Callable[[], None]
+    ) -> None:
         self._form, self._rate, self._on_closed = form, rate, on_closed
         self._waiting: SimpleQueue[str | None] = SimpleQueue()
         self._dropped = 0
@@ -53,12 +57,29 @@ class Lines(Sink):
         if update.gap_samples:
             end_s = update.time_s - len(update.samples) / self._rate
             start_s = end_s - update.gap_samples / self._rate
-            yield {"type": "gap", "start_s": round(start_s, 3), "end_s": round(end_s, 3), "samples": update.gap_samples}
-        yield from ({"type": "notice", "time_s": time_s, "message": n} for n in update.notices if n not in self._notices)
+            yield {
+                "type": "gap",
+                "start_s": round(start_s, 3),
+                "end_s": round(end_s, 3),
+                "samples": update.gap_samples,
+            }
+        yield from (
+            {"type": "notice", "time_s": time_s, "message": n}
+            for n in update.notices
+            if n not in self._notices
+        )
         yield from (event.to_dict() for event in update.events)
-        state = (update.mode, status.quality, status.advice, [found.verdict for found in status.findings.values()])
+        state = (
+            update.mode,
+            status.quality,
+            status.advice,
+            [found.verdict for found in status.findings.values()],
+        )
         if state != self._state or time_s >= self._status_at_s + _STATUS_EVERY_S:
-            fields = {wording.RATE_KEYS[update.mode] if k == "rate_per_min" else k: v for k, v in as_plain(status).items()}
+            fields = {
+                wording.RATE_KEYS[update.mode] if k == "rate_per_min" else k: v
+                for k, v in as_plain(status).items()
+            }
             yield {"type": "status", "time_s": time_s, "mode": update.mode, **fields}
             self._status_at_s = time_s
         self._notices, self._state = update.notices, state
@@ -70,7 +91,9 @@ class Lines(Sink):
                 continue
             if self._dropped:
                 text = f"{self._dropped} lines were left out because their reader stalled."
-                self._waiting.put(self._form({"type": "notice", "time_s": round(update.time_s, 3), "message": text}))
+                self._waiting.put(
+                    self._form({"type": "notice", "time_s": round(update.time_s, 3), "message": text})
+                )
                 self._dropped = 0
             self._waiting.put(self._form(message))
 

@@ -47,7 +47,9 @@ class _Part:
 class Recorder(Sink):
     """A gap is written as zeros. After a reconnection, or at WAV's size limit, it goes on in a numbered sibling."""
 
-    def __init__(self, path: Path, source: Source, about: dict[str, Any], summaries: Callable[[], list[Summary]]) -> None:
+    def __init__(
+        self, path: Path, source: Source, about: dict[str, Any], summaries: Callable[[], list[Summary]]
+    ) -> None:
         self._path, self._rate, self._sample_bytes = path, source.rate, source.sample_bytes
         self._about, self._summaries = {"device": source.name, **about}, summaries
         self._parts: list[_Part] = []
@@ -121,12 +123,22 @@ class Recorder(Sink):
     def _write_sidecar(self, part: _Part, summaries: list[dict[str, Any]]) -> None:
         start_s, length_s = part.start_sample / self._rate, part.wav.frames / self._rate
         events = [
-            event.to_dict() | {"start_s": round(event.start_s - start_s, 3), "end_s": round(event.end_s - start_s, 3)}
+            event.to_dict()
+            | {"start_s": round(event.start_s - start_s, 3), "end_s": round(event.end_s - start_s, 3)}
             for event in self._events
             if 0 <= event.start_s - start_s < length_s
         ]
-        content = {"format": "stetho-recording", "version": SIDECAR_VERSION, "started": part.started, **self._about}
-        content |= {"rate_hz": self._rate, "start_s": round(start_s, 4), "parts": [path.name for path in self.paths]}
+        content = {
+            "format": "stetho-recording",
+            "version": SIDECAR_VERSION,
+            "started": part.started,
+            **self._about,
+        }
+        content |= {
+            "rate_hz": self._rate,
+            "start_s": round(start_s, 4),
+            "parts": [path.name for path in self.paths],
+        }
         content |= {"gaps": part.gaps, "events": events, "summary": summaries[-1] if summaries else None}
         content |= {"other_summaries": summaries[:-1], "fault": self.failure}
         replace_json(part.wav.path.with_suffix(".json"), content)
@@ -141,4 +153,6 @@ class Recorder(Sink):
             for part in self._parts:
                 self._write_sidecar(part, summaries)
         except OSError as error:
-            self.failure = self.failure or f"The sound is saved, but its JSON sidecar is not complete: {error.strerror}."
+            self.failure = (
+                self.failure or f"The sound is saved, but its JSON sidecar is not complete: {error.strerror}."
+            )

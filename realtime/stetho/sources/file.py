@@ -13,12 +13,29 @@ from stetho.errors import StethoError
 from stetho.sources.base import MAX_CHANNELS, Block, Source
 from stetho.sources.channels import ChannelPicker
 
-AUDIO_SUFFIXES = {".wav", ".w64", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".m4a", ".aac", ".aif", ".aiff", ".caf"}
+AUDIO_SUFFIXES = {
+    ".wav",
+    ".w64",
+    ".flac",
+    ".ogg",
+    ".oga",
+    ".opus",
+    ".mp3",
+    ".m4a",
+    ".aac",
+    ".aif",
+    ".aiff",
+    ".caf",
+}
 MAX_FILE_BYTES = 64 * 2**30
 MAX_DURATION_S = 72 * 3600
 _BLOCK_FRAMES = 65_536
 # Without the list of formats, a playlist that is named .wav would make FFmpeg read other files.
-_OPTIONS = {"format_whitelist": "wav,w64,flac,ogg,mp3,mov,aiff,caf,aac,matroska", "max_probe_packets": "1", "max_size": "65536"}
+_OPTIONS = {
+    "format_whitelist": "wav,w64,flac,ogg,mp3,mov,aiff,caf,aac,matroska",
+    "max_probe_packets": "1",
+    "max_size": "65536",
+}
 _NOT_AUDIO = "not an audio file; give a WAV, FLAC, Ogg, MP3 or M4A recording"
 
 
@@ -27,7 +44,9 @@ def find_recordings(paths: Iterable[str]) -> Iterator[str]:
     for given in paths:
         found = sorted(Path(given).rglob("*")) if Path(given).is_dir() else []
         # Names that start with a dot include the "._" companions that macOS leaves on memory sticks.
-        audio = [p for p in found if p.suffix.lower() in AUDIO_SUFFIXES and p.name[0] != "." and not p.is_dir()]
+        audio = [
+            p for p in found if p.suffix.lower() in AUDIO_SUFFIXES and p.name[0] != "." and not p.is_dir()
+        ]
         yield from map(str, audio or [given])
 
 
@@ -67,7 +86,9 @@ class FileSource(Source):
         except (av.FFmpegError, IndexError, AttributeError, OSError, ValueError):
             raise StethoError(_NOT_AUDIO) from None
         if not MIN_RATE_HZ <= self.rate <= MAX_RATE_HZ:
-            raise StethoError(f"its rate, {self.rate} Hz, is outside {MIN_RATE_HZ} to {MAX_RATE_HZ} Hz; resample it")
+            raise StethoError(
+                f"its rate, {self.rate} Hz, is outside {MIN_RATE_HZ} to {MAX_RATE_HZ} Hz; resample it"
+            )
         if not 1 <= self.channels <= MAX_CHANNELS:
             raise StethoError(f"it has {self.channels} channels; keep 1 to {MAX_CHANNELS} of them")
 

@@ -56,7 +56,9 @@ class Capture:
             else:
                 self.opened_at = time.monotonic()
                 return
-        raise StethoError(f"cannot open {device.name} ({refusal}); close programs that use it, or try another --rate")
+        raise StethoError(
+            f"cannot open {device.name} ({refusal}); close programs that use it, or try another --rate"
+        )
 
     def _on_sound(self, frames: Any, _count: int, _times: Any, flags: Any) -> None:
         self.ring.write(memoryview(frames))
@@ -110,7 +112,9 @@ class Microphone(Source):
                 yield from self._read(frame, before_gap=True)
                 self._next_sample += lost
             quiet_s = time.monotonic() - max(self._last_sound_at, capture.opened_at)
-            self.notice = UNPLUGGED if capture.finished else STALLED if quiet_s > _STALLED_AFTER_S else self.warning
+            self.notice = (
+                UNPLUGGED if capture.finished else STALLED if quiet_s > _STALLED_AFTER_S else self.warning
+            )
             if capture.finished or quiet_s > _REOPEN_AFTER_S:
                 yield from self._read(capture.ring.written, before_gap=True)
                 return

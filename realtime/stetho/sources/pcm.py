@@ -12,7 +12,14 @@ from stetho.sources.channels import ChannelPicker
 from stetho.sources.feeder import Feeder
 
 # Each format's width in bytes and NumPy type. Three-byte samples are widened to four.
-FORMATS = {"u8": (1, "u1"), "s16le": (2, "<i2"), "s16be": (2, ">i2"), "s24le": (3, "<i4"), "s32le": (4, "<i4"), "f32le": (4, "<f4")}
+FORMATS = {
+    "u8": (1, "u1"),
+    "s16le": (2, "<i2"),
+    "s16be": (2, ">i2"),
+    "s24le": (3, "<i4"),
+    "s32le": (4, "<i4"),
+    "f32le": (4, "<f4"),
+}
 _QUIET_AFTER_S = 1.0
 
 
@@ -25,7 +32,9 @@ def quantised(samples: Floats, sample_bytes: int) -> Floats:
 class PcmSource(Source):
     name = "standard input"
 
-    def __init__(self, descriptor: int, rate: int, form: str, channels: int = 1, channel: int | None = None) -> None:
+    def __init__(
+        self, descriptor: int, rate: int, form: str, channels: int = 1, channel: int | None = None
+    ) -> None:
         self.rate, self._channels = rate, channels
         self._width, self._dtype = FORMATS[form]
         self.sample_bytes = 2 if self._width <= 2 else 3
@@ -45,7 +54,9 @@ class PcmSource(Source):
     def blocks(self) -> Iterator[Block]:
         for block in self._feeder.blocks():
             quiet = time.monotonic() - self._feeder.fed_at > _QUIET_AFTER_S
-            self.notice = "Nothing is arriving on standard input. Check the board and its cable." if quiet else None
+            self.notice = (
+                "Nothing is arriving on standard input. Check the board and its cable." if quiet else None
+            )
             yield block
 
     def close(self) -> None:

@@ -84,7 +84,9 @@ def call(job: Callable[[Any], T], wait_s: float = 8.0) -> T:
     try:
         return submit(job).result(wait_s)
     except TimeoutError:
-        raise StethoError("the audio driver does not answer; unplug the device and plug it in again") from None
+        raise StethoError(
+            "the audio driver does not answer; unplug the device and plug it in again"
+        ) from None
 
 
 def rescan(sounddevice: Any) -> None:

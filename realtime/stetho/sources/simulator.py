@@ -15,8 +15,18 @@ RATE = 4000
 PLACEMENT_S, MOVE_S = 18, 2
 # What is heard at each placement in turn.
 PATIENTS = {
-    "heart": {"changing": ("normal", "murmur"), "normal": ("normal",), "murmur": ("murmur",), "diastolic": ("diastolic",)},
-    "lung": {"changing": ("normal", "wheeze", "crackles"), "normal": ("normal",), "wheeze": ("wheeze",), "crackles": ("crackles",)},
+    "heart": {
+        "changing": ("normal", "murmur"),
+        "normal": ("normal",),
+        "murmur": ("murmur",),
+        "diastolic": ("diastolic",),
+    },
+    "lung": {
+        "changing": ("normal", "wheeze", "crackles"),
+        "normal": ("normal",),
+        "wheeze": ("wheeze",),
+        "crackles": ("crackles",),
+    },
 }
 Stretches = list[tuple[str, float, float]]
 
@@ -50,7 +60,9 @@ def _mix(sound: Doubles, start_s: float, part: Doubles) -> None:
     room += part[: len(room)]
 
 
-def heart_sound(rng: Generator, kind: str, length_s: float, bpm: float = 78, unevenness: float = 0.015) -> tuple[Doubles, Stretches]:
+def heart_sound(
+    rng: Generator, kind: str, length_s: float, bpm: float = 78, unevenness: float = 0.015
+) -> tuple[Doubles, Stretches]:
     """The sound, and the true times of its S1 and S2."""
     length = round(length_s * RATE)
     sound = 0.012 * _noise(rng, length, 15, 45) + 0.0004 * rng.standard_normal(length)
@@ -58,10 +70,15 @@ def heart_sound(rng: Generator, kind: str, length_s: float, bpm: float = 78, une
     brevity, truth, beat_s = min(1, systole_s / 0.27), [], 0.25
     while beat_s < length_s:
         breathing = np.sin(2 * np.pi * beat_s / 4.2)
-        period_s = max(60 / bpm * (1 + 0.02 * breathing + unevenness * rng.standard_normal()), systole_s + 0.13)
+        period_s = max(
+            60 / bpm * (1 + 0.02 * breathing + unevenness * rng.standard_normal()), systole_s + 0.13
+        )
         _mix(sound, beat_s, 0.34 * (1 + 0.12 * breathing) * _valve_sound(rng, 52, 0.11 * brevity))
         _mix(sound, beat_s + systole_s, 0.27 * (1 - 0.1 * breathing) * _valve_sound(rng, 72, 0.075 * brevity))
-        truth += [("S1", beat_s, beat_s + 0.1 * brevity), ("S2", beat_s + systole_s, beat_s + systole_s + 0.08 * brevity)]
+        truth += [
+            ("S1", beat_s, beat_s + 0.1 * brevity),
+            ("S2", beat_s + systole_s, beat_s + systole_s + 0.08 * brevity),
+        ]
         if kind == "murmur":
             count = round((systole_s - 0.04) * RATE)
             _mix(sound, beat_s + 0.05, 0.04 * _swell(count, 0.6) * _noise(rng, count, 110, 230, 2))
@@ -76,7 +93,9 @@ def heart_sound(rng: Generator, kind: str, length_s: float, bpm: float = 78, une
 def _wheeze(rng: Generator, count: int) -> Doubles:
     pitch_hz = rng.uniform(370, 410) * (1 + 0.06 * _swell(count) - np.linspace(0, 0.1, count))
     phase = 2 * np.pi * np.cumsum(pitch_hz * (1 + 0.008 * _noise(rng, count, 1, 12))) / RATE
-    return (np.sin(phase) + 0.2 * np.sin(2 * phase)) * _swell(count, 0.5) * (1 + 0.2 * _noise(rng, count, 1, 10))
+    return (
+        (np.sin(phase) + 0.2 * np.sin(2 * phase)) * _swell(count, 0.5) * (1 + 0.2 * _noise(rng, count, 1, 10))
+    )
 
 
 def _crackles(rng: Generator, count: int) -> Doubles:
@@ -95,9 +114,16 @@ def lung_sound(rng: Generator, kind: str, length_s: float, per_min: float = 18) 
     while breath_s < length_s:
         period_s = 60 / per_min * rng.uniform(0.95, 1.05)
         in_s, out_s = 0.38 * period_s, 0.45 * period_s
-        for start_s, span_s, level, top_hz in ((breath_s, in_s, 0.03, 260), (breath_s + in_s, out_s, 0.011, 200)):
+        for start_s, span_s, level, top_hz in (
+            (breath_s, in_s, 0.03, 260),
+            (breath_s + in_s, out_s, 0.011, 200),
+        ):
             count = round(span_s * RATE)
-            _mix(sound, start_s, level * rng.uniform(0.85, 1.15) * _swell(count) * _noise(rng, count, 90, top_hz, 2))
+            _mix(
+                sound,
+                start_s,
+                level * rng.uniform(0.85, 1.15) * _swell(count) * _noise(rng, count, 90, top_hz, 2),
+            )
         if kind == "wheeze":
             truth.append((kind, breath_s + in_s + 0.1 * out_s, breath_s + in_s + 0.8 * out_s))
             _mix(sound, truth[-1][1], 0.025 * _wheeze(rng, round(0.7 * out_s * RATE)))
@@ -113,7 +139,11 @@ def moving_sound(rng: Generator, length_s: float = MOVE_S) -> Doubles:
     length = round(length_s * RATE)
     sound = 0.002 * _noise(rng, length, 30, 500)
     for start_s in (0, length_s - 0.4):
-        _mix(sound, start_s, 0.12 * _swell(1600) * _noise(rng, 1600, 25, 250) * np.abs(_noise(rng, 1600, 1, 15)))
+        _mix(
+            sound,
+            start_s,
+            0.12 * _swell(1600) * _noise(rng, 1600, 25, 250) * np.abs(_noise(rng, 1600, 1, 15)),
+        )
     return sound
 
 
@@ -124,7 +154,9 @@ class SimulatedPatient(Source):
 
     def __init__(self, mode: str = "heart", patient: str = "changing", seed: int = 0) -> None:
         if patient not in PATIENTS[mode]:
-            raise ChoiceError(f"there is no {mode} patient {patient!r}; choose from {', '.join(PATIENTS[mode])}")
+            raise ChoiceError(
+                f"there is no {mode} patient {patient!r}; choose from {', '.join(PATIENTS[mode])}"
+            )
         self.name = f"simulated patient ({patient})"
         self._kinds, self._seed = PATIENTS[mode][patient], seed
         self._make = heart_sound if mode == "heart" else lung_sound
