@@ -1,5 +1,8 @@
 """The errors that users can put right. Commands show them as one line, with no traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class StethoError(Exception):
     """Something is wrong with an input, a device or a setting. The message says what to do."""
@@ -11,3 +14,18 @@ class InvalidValueError(StethoError, ValueError):
 
 class ChoiceError(StethoError):
     """The command line must say more, or something else. Commands exit with 2, as for any usage error."""
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    """Around imports of packages that the base install leaves out."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        cure = f'in stetho\'s folder, run: pip install ".[{extra}]"'
+        raise StethoError(f"this needs {error.name}, which comes with the extra `{extra}`; {cure}") from None
+
+
+def printable(text: object) -> str:
+    """Users' text with control characters spelled out, so that it cannot steer a terminal."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in str(text))

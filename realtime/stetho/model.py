@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 from dataclasses import asdict, dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +12,13 @@ import onnxruntime
 
 from stetho.dsp.jit import Floats
 from stetho.dsp.spec import FeatureSpec, whole_number
-from stetho.errors import InvalidValueError, StethoError
+from stetho.errors import InvalidValueError, StethoError, printable
 from stetho.features import RunningMean, Views, stacked_width
+from stetho.limits import MODES
 
 METADATA_KEY = "stetho"
 FORMAT_VERSION = 1
-MODES = ("heart", "lung")
+MOST_FINDINGS = 32
 LARGEST_FILE_BYTES = 100_000_000
 
 
@@ -31,6 +32,10 @@ class ModelCard:
     lag_frames: int
     labels: tuple[str, ...]
     thresholds: dict[str, float]
+    findings: tuple[str, ...]
+    """The labels that get a verdict."""
+    score: str = ""
+    """How well it did on patients that it never heard, in words."""
 
     @property
     def delay_s(self) -> float:
@@ -57,9 +62,15 @@ class ModelCard:
             raise InvalidValueError("its mode or thresholds are not valid")
         mean_frames = whole_number("mean_frames", stored["mean_frames"], 1, 10_000)
         lag_frames = whole_number("lag_frames", stored["lag_frames"], 0, 100)
-        return cls(
-            stored["mode"], specs, mean_frames, lag_frames, tuple(map(str, stored["labels"])), thresholds
-        )
+        labels, findings = (tuple(map(printable, stored[key])) for key in ("labels", "findings"))
+        if not 1 <= len(findings) <= MOST_FINDINGS:
+            raise InvalidValueError(f"it must have 1 to {MOST_FINDINGS} findings")
+        score = printable(stored["score"])[:200]
+        return cls(stored["mode"], specs, mean_frames, lag_frames, labels, thresholds, findings, score)
+
+
+def _version_of(graph: bytes) -> str:
+    return hashlib.sha256(graph).hexdigest()[:12]
 
 
 class Model:
@@ -69,7 +80,7 @@ class Model:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1  # a pool would spin between calls
         options.log_severity_level = 4
-        self.name, self.version = name, hashlib.sha256(graph).hexdigest()[:12]
+        self.name, self.version = name, _version_of(graph)
         try:
             self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
             self.card = ModelCard.from_json(self._session.get_modelmeta().custom_metadata_map[METADATA_KEY])
@@ -84,6 +95,18 @@ class Model:
                 f"{name} is not a stetho model{reason}; give an .onnx file made by `stetho-lab train`"
             ) from None
 
+    @property
+    def identity(self) -> str:
+        return f"{self.name} {self.version}"
+
+    @cached_property
+    def caveat(self) -> str | None:
+        """What must stand beside the results of any model but the shipped ones."""
+        shipped = shipped_path(self.card.mode)
+        if _version_of(shipped.read_bytes()) == self.version:
+            return None
+        return f"Experimental, not a diagnosis: {self.card.score or 'not scored by patient'}."
+
     def step(self, features: Floats, state: Floats) -> tuple[Floats, Floats]:
         logits, state = self._session.run(("logits", "next_state"), {"features": features, "state": state})
         return logits, state
@@ -95,7 +118,7 @@ def shipped_path(mode: str) -> Path:
 
 @cache
 def _shipped(mode: str) -> Model:
-    return Model(shipped_path(mode).read_bytes(), f"{mode}.onnx")
+    return load_model(mode, shipped_path(mode))
 
 
 def load_model(mode: str, model: "Model | Path | str | None" = None) -> Model:

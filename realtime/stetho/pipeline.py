@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from stetho.analysis.analyzer import Analyzer
-from stetho.errors import StethoError
 from stetho.model import Model, load_model
 from stetho.results import Summary
 from stetho.sinks import Sink
 from stetho.sources.base import Block, Source
 from stetho.sources.file import FileSource
+
+if TYPE_CHECKING:
+    from stetho.profiles import Profile
 
 
 class Pipeline:
@@ -19,11 +22,15 @@ class Pipeline:
         self.source, self.mode = source, mode
         self._models = {mode: load_model(mode, model)}
         self._analyzers: dict[str, Analyzer] = {}
+        self.profile: Profile | None = None
         self._position = 0
         self._stopped = False
 
     def stop(self) -> None:
         self._stopped = True
+
+    def switch_mode(self) -> None:
+        self.mode = "lung" if self.mode == "heart" else "heart"
 
     def analyzer(self) -> Analyzer:
         """The current mode's, moved up to now. What it missed in another mode is a gap to it."""
@@ -56,7 +63,11 @@ class Pipeline:
         self._position = analyzer.samples_seen
         update.events[:0] = events_before
         update.gap_samples, update.captured_at, update.reconnected = gap, block.captured_at, block.reconnected
-        update.notices = tuple(part.notice for part in (*sinks, self.source) if part.notice)  # type: ignore[attr-defined]
+        if sinks:
+            notices = [analyzer.model.caveat, *(sink.notice for sink in sinks), self.source.notice]
+            update.notices = tuple(
+                filter(None, [*notices, self.profile and self.profile.band_warning(analyzer.mode)])
+            )
         for sink in sinks:
             sink.write(update)
 
@@ -71,10 +82,7 @@ class Pipeline:
 def analyze(file: Path | str, mode: str = "heart", model: Model | Path | str | None = None) -> Summary:
     """Analyse a recording at full speed. The results are those that listening to it live would give."""
     model = load_model(mode, model)
-    try:
-        with FileSource(file) as source:
-            pipeline = Pipeline(source, mode, model)
-            pipeline.run()
-    except StethoError as error:
-        raise StethoError(f"{file}: {error}") from None
+    with FileSource(file) as source:
+        pipeline = Pipeline(source, mode, model)
+        pipeline.run()
     return pipeline.summaries(str(file))[-1]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, is_dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from stetho.dsp.jit import Floats
@@ -25,8 +25,7 @@ def combine_verdicts(verdicts: Iterable[Verdict]) -> Verdict:
     return "absent" if 2 * counts["absent"] > counts.total() else "unsure"
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
+class Event(NamedTuple):
     """A sound: S1, S2, murmur, wheeze or crackles."""
 
     type: str
@@ -71,6 +70,8 @@ class Summary:
     placements: list[Placement]
     events: list[Event]
     model: str
+    experimental: str | None = None
+    """The caveat of a model that is not a shipped one."""
     heart_rate_bpm: float | None = None
     systolic_interval_s: float | None = None
     diastolic_interval_s: float | None = None

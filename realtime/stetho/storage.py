@@ -1,10 +1,12 @@
 """Files that hold patients' data: private to their owner, never overwritten by accident, whole after a crash."""
 
+import errno
 import json
 import os
 import wave
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -33,7 +35,7 @@ def create_private(path: Path) -> BinaryIO:
     """A new file, in a new folder if need be. It fails if the name is taken."""
     if not path.parent.exists():
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
-    return open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: PTH123
+    return open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))
 
 
 def write_new(path: Path, content: str) -> None:
@@ -41,12 +43,28 @@ def write_new(path: Path, content: str) -> None:
         file.write(content.encode(errors="backslashreplace"))
 
 
+def check_unused(path: Path) -> Path:
+    """Refuse a name that is taken before any work is done for it."""
+    with explained(path):
+        if path.exists():
+            raise FileExistsError(errno.EEXIST, "", str(path))
+    return path
+
+
+def timestamp() -> str:
+    return f"{datetime.now():%Y-%m-%d_%H-%M-%S}"
+
+
 def replace_json(path: Path, content: dict[str, Any]) -> None:
+    replace_file(path, json.dumps(content, indent=1).encode())
+
+
+def replace_file(path: Path, content: bytes) -> None:
     """Rewrite one of our own files in one step, so that a crash leaves the old or the new."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         with create_private(partial) as file:
-            file.write(json.dumps(content, indent=1).encode())
+            file.write(content)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
@@ -60,7 +78,7 @@ class WavWriter:
     def __init__(self, path: Path, rate: int, sample_bytes: int) -> None:
         self.path, self.frames, self._sample_bytes = path, 0, sample_bytes
         self._file = create_private(path)
-        self._wave = wave.open(self._file, "wb")  # noqa: SIM115
+        self._wave = wave.open(self._file, "wb")
         self._wave.setparams((1, sample_bytes, rate, 0, "NONE", ""))
         self.write(np.zeros(0, np.float32))
 

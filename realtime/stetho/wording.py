@@ -1,5 +1,8 @@
 """The words that users read, in one place, so that no screen says more than was heard."""
 
+from collections.abc import Iterator, Mapping
+from typing import Any
+
 from stetho.results import Finding
 
 NOT_A_MEDICAL_DEVICE = "For research and teaching. Not a medical device."
@@ -50,6 +53,32 @@ def rate_text(mode: str, rate_per_min: float | None) -> str:
     return "not measured" if rate_per_min is None else f"{rate_per_min:.0f} {RATE_NAMES[mode][1]}"
 
 
-def printable(text: object) -> str:
-    """Users' text with control characters spelled out, so that it cannot steer a terminal."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in str(text))
+def caveats(findings: Mapping[str, Finding], experimental: str | None = None) -> list[str]:
+    any_absent = any(finding.verdict == "absent" for finding in findings.values())
+    return [DOES_NOT_RULE_OUT] * any_absent + ([experimental] if experimental else [])
+
+
+def intervals_text(summary: Mapping[str, Any]) -> str:
+    if summary.get("systolic_interval_s") is None:
+        return ""
+    text = f"systole {summary['systolic_interval_s']:.2f} s, diastole {summary['diastolic_interval_s']:.2f} s"
+    variation_ms = summary["beat_variation_ms"]
+    return text if variation_ms is None else f"{text}, beat-to-beat variation {variation_ms:.0f} ms"
+
+
+def summary_lines(summary: Mapping[str, Any]) -> Iterator[str]:
+    """From a summary's JSON form."""
+
+    def findings_of(part: Mapping[str, Any]) -> dict[str, Finding]:
+        return {name: Finding(**found) for name, found in part["findings"].items()}
+
+    mode, findings, placements = summary["mode"], findings_of(summary), summary["placements"]
+    quality = QUALITY_NAMES[summary["quality"]]
+    yield f"{summary.get('source') or summary['file']}: {summary['duration_s']:.1f} s, {mode} mode, quality {quality}"
+    yield from (f"  {finding_text(name, found)}" for name, found in findings.items())
+    rate = f"{RATE_NAMES[mode][0].lower()} {rate_text(mode, summary[RATE_KEYS[mode]])}"
+    yield f"  {'; '.join(filter(None, [rate, intervals_text(summary)]))}"
+    for number, placement in enumerate(placements if len(placements) > 1 else [], 1):
+        heard = ", ".join(finding_text(name, found) for name, found in findings_of(placement).items())
+        yield f"  placement {number}, {placement['start_s']:.0f} to {placement['end_s']:.0f} s: {heard}"
+    yield from (f"  {note}" for note in (*summary["advice"], *caveats(findings, summary["experimental"])))

@@ -6,7 +6,7 @@ seed: 1
 views:
   - {sample_rate: 4000, band_hz: [25, 800], window: 200, hop: 80, n_fft: 256, n_mels: 32, n_mfcc: 32, log_floor: 1.0e-14}
 mean_frames: 150 # each frame is set against the mean of this many
-lag_frames: 8 # an output describes the frame this far back, so it has seen a little of what follows
+lag_frames: 9 # an output describes the frame this far back, so it has seen a little of what follows
 
 # Network.
 width: 64
@@ -18,26 +18,28 @@ dropout: 0.0
 band_masking: 0.3
 
 # Optimisation.
-steps: 2500
+steps: 4200
 batch: 24
 scene_frames: 450
 learning_rate: 0.003
 weight_decay: 0.1
 loss_weights:
-  {phase: 1, contact: 0.5, audible: 0.7, other_organ: 0.1, murmur_now: 1, murmur: 1, unjudgeable: 0.3,
+  {phase: 1.4, contact: 0.5, audible: 0.7, other_organ: 0.1, murmur_now: 1, murmur: 1, unjudgeable: 0.4,
    early: 0.04, mid: 0.04, holo: 0.04, loud: 0.06}
 
 # What a scene is made from, and how often each change is made to it.
 shares:
   {child_murmur: 0.22, child_clear: 0.30, child_unknown: 0.05, adult_clear: 0.12, adult_murmur: 0.03,
-   adult_other: 0.02, added_murmur: 0.08, lung: 0.05, noise: 0.13}
+   adult_other: 0.02, added_murmur: 0.08, textbook: 0.04, lung: 0.05, noise: 0.14}
 chances: {move: 0.2, sensor: 0.5, interference: 0.35, drowned: 0.05, rhythm: 0.25, respeed: 0.7}
-speed: [0.75, 1.25]
+speed: [0.68, 1.33]
 
-# Calibration: the folds whose held-out patients set the thresholds, and the share of
-# recordings without the finding that may be called present.
-folds: [0, 1, 2, 3, 4]
-false_alarms: 0.015
+# A model is also trained without each of these folds of patients, and without the sources named
+# beside it. What those models make of the patients that they missed sets the thresholds.
+folds: {0: [a], 1: [a], 2: [a], 3: [c], 4: [c]}
+test_folds: {} # for data sets with no test part: a fold that no model hears
+even_odds: false # calibrate as if half of all recordings had the finding
+false_alarms: 0.015 # the share of recordings without the finding that may be called present
 
 # Fixed thresholds. Calibration adds each finding's scale, bias, present and absent, and `noisy`.
 thresholds:

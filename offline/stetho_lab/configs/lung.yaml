@@ -32,7 +32,9 @@ shares:
 chances: {move: 0.15, heartbeat: 0.25, sensor: 0.5, interference: 0.35, drowned: 0.03, respeed: 0.7}
 speed: [0.8, 1.25]
 
-folds: [0, 1, 2, 3, 4]
+folds: {0: [], 2: [], 3: []}
+test_folds: {noise: 1}
+even_odds: true
 false_alarms: 0.08
 
 thresholds:

@@ -15,6 +15,7 @@ from stetho_lab.evaluation.scores import Figure, auroc, calibration_error, figur
 from stetho_lab.runs import Run
 
 DATASETS = ("circor2022", "physionet2016", "icbhi2017", "sprsound", "kauh", "noise")
+CALIBRATION_DATASETS = ("circor2022",)
 RIGHT_ANSWERS: dict[str, tuple[Verdict, int]] = {
     "Present": ("present", 5),
     "Unknown": ("unsure", 3),
@@ -35,6 +36,12 @@ def visit_verdicts(verdicts: Iterable[tuple[Recording, Verdict]]) -> list[tuple[
 def earnings(visits: Iterable[tuple[str, str, Verdict]]) -> list[tuple[str, int, int]]:
     answers = ((patient, verdict, *RIGHT_ANSWERS[truth]) for patient, truth, verdict in visits)
     return [(patient, weight * (verdict == right), weight) for patient, verdict, right, weight in answers]
+
+
+def merit(verdicts: list[tuple[Recording, dict[str, Verdict]]]) -> float:
+    """Weighted accuracy."""
+    earned = earnings(visit_verdicts((recording, given["murmur"]) for recording, given in verdicts))
+    return ratio(np.array([row[1:] for row in earned]))
 
 
 def _visits(hearings: Iterable[Hearing]) -> list[tuple[str, str, Verdict]]:

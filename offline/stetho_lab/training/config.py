@@ -10,6 +10,7 @@ from stetho.dsp.spec import FeatureSpec
 from stetho.errors import StethoError
 
 CONFIG_FOLDER = Path(__file__).parent.parent / "configs"
+CALIBRATION_SETTINGS = ("even_odds", "false_alarms", "thresholds")  # changing these needs no new training
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,9 @@ class Recipe:
     chances: dict[str, float]
     speed: list[float]
     loss_weights: dict[str, float]
-    folds: list[int]
+    folds: dict[int, list[str]]
+    test_folds: dict[str, int]
+    even_odds: bool
     false_alarms: float
     thresholds: dict[str, float]
 

@@ -6,7 +6,10 @@ import warnings
 import onnx
 import torch
 
-from stetho.model import METADATA_KEY, ModelCard
+from stetho.dsp.jit import Floats
+from stetho.errors import StethoError
+from stetho.model import METADATA_KEY, ModelCard, load_model, shipped_path
+from stetho_lab.training.config import Recipe, load_recipe
 from stetho_lab.training.network import Network
 
 
@@ -21,6 +24,7 @@ def to_onnx(network: Network) -> bytes:
             (features, state),
             graph,  # type: ignore[arg-type]
             dynamo=False,
+            do_constant_folding=False,  # keeps the weights' names, so that they can be read back
             opset_version=17,
             input_names=["features", "state"],
             output_names=["logits", "next_state"],
@@ -33,3 +37,20 @@ def with_card(graph: bytes, card: ModelCard) -> bytes:
     model = onnx.load_from_string(graph)
     onnx.helper.set_model_props(model, {METADATA_KEY: card.to_json()})
     return model.SerializeToString()
+
+
+def from_onnx(graph: bytes, recipe: Recipe, outputs: int) -> Network:
+    """The network that `to_onnx` wrote."""
+    network, stored = Network(recipe, outputs), onnx.load_from_string(graph).graph.initializer
+    weights = {one.name: torch.tensor(onnx.numpy_helper.to_array(one)) for one in stored}
+    try:
+        network.load_state_dict({name: weights[name] for name in network.state_dict()})
+    except (KeyError, RuntimeError):
+        raise StethoError("that model was not made from this recipe, so its weights do not fit") from None
+    return network.eval()
+
+
+def shipped_logits_in_torch(mode: str, features: Floats) -> Floats:
+    network = from_onnx(shipped_path(mode).read_bytes(), load_recipe(mode), len(load_model(mode).card.labels))
+    with torch.no_grad():
+        return network(torch.from_numpy(features))[0].numpy()

@@ -8,12 +8,19 @@ from stetho.dsp.bandpass import Bandpass
 from stetho.dsp.jit import Floats, Integers
 from stetho_lab.datasets.record import HEART_STATES, Recording
 from stetho_lab.training.scenes import Piece, Stage
-from stetho_lab.training.synthetic import RATE, band_noise, from_db, log_uniform
+from stetho_lab.training.synthetic import RATE, band_noise, from_db, log_uniform, textbook_heart
 
 _TIMINGS = {"Early-systolic": "early", "Mid-systolic": "mid", "Holosystolic": "holo"}
 # The share of systole that surely holds a murmur of each timing.
 _SURE_PART = {"early": (0.0, 0.5), "mid": (0.3, 0.7), "holo": (0.0, 1.0)}
 _SYSTOLE, _DIASTOLE = 1, 3
+
+
+def _label_beats(piece: Piece) -> None:
+    piece.targets["other_organ"][:] = 0
+    for first, last, state in piece.spans:
+        piece.targets["phase"][max(first, 0) : last] = HEART_STATES.index(state)
+        piece.targets["audible"][max(first, 0) : last] = 1
 
 
 class HeartStage(Stage):
@@ -42,16 +49,15 @@ class HeartStage(Stage):
         return self.excerpt(self.sounds[self.draw("lung")], length)
 
     def body_piece(self, kind: str, frames: int) -> Piece:
+        if kind == "textbook":
+            return self._textbook_piece(frames)
         rng, recording = self.rng, self.draw(kind)
         if kind == "lung":
             return self._lung_piece(recording, frames)
         spans = recording.spans
         on_beats = spans and (kind == "added_murmur" or rng.random() < 0.7)
         piece = self.cut(recording, frames, spans[rng.integers(len(spans))] if on_beats else None)
-        piece.targets["other_organ"][:] = 0
-        for first, last, state in piece.spans:
-            piece.targets["phase"][max(first, 0) : last] = HEART_STATES.index(state)
-            piece.targets["audible"][max(first, 0) : last] = 1
+        _label_beats(piece)
         if recording.dataset == "physionet2016" and recording.unjudgeable:
             piece.targets["phase"][:] = piece.targets["audible"][:] = np.nan
         piece.labels["unjudgeable"] = recording.unjudgeable
@@ -60,6 +66,18 @@ class HeartStage(Stage):
         elif "murmur" in recording.findings and not recording.unjudgeable:
             self._label_murmur(piece, recording)
         self.disturb(piece)
+        return piece
+
+    def _textbook_piece(self, frames: int) -> Piece:
+        sound, states = textbook_heart(self.rng, frames * self.hop)
+        piece, per_s = self.blank(sound, contact=1), RATE / self.hop
+        piece.spans = [(round(a * per_s), round(b * per_s), state) for a, b, state in states if b > 0]
+        _label_beats(piece)
+        if self.rng.random() < 0.45:
+            self._add_murmur(piece, rise_db=(12, 45))
+        else:
+            piece.targets["murmur_now"][:] = piece.labels["murmur"] = 0
+        piece.labels["unjudgeable"] = 0
         return piece
 
     def _lung_piece(self, recording: Recording, frames: int) -> Piece:
@@ -88,7 +106,7 @@ class HeartStage(Stage):
             elif state in ("S1", "S2"):
                 now[max(first + 1, 0) : max(last - 1, 0)] = 0
 
-    def _add_murmur(self, piece: Piece) -> None:
+    def _add_murmur(self, piece: Piece, rise_db: tuple[float, float] = (7, 26)) -> None:
         """Mix a synthetic murmur into real beats: the corpus has few diastolic or adult ones."""
         rng, phase = self.rng, piece.targets["phase"]
         state = "diastole" if rng.random() < 0.5 else "systole"
@@ -108,7 +126,9 @@ class HeartStage(Stage):
             return
         levels = Bandpass(band_hz, RATE).push(piece.sound).reshape(-1, self.hop).std(axis=1)
         between = np.median(levels[(phase == _SYSTOLE) | (phase == _DIASTOLE)])
-        level = between * from_db(rng.uniform(7, 26))
+        level = np.clip(
+            between * from_db(rng.uniform(*rise_db)), 0, max(2 * piece.sound.std(), 2.2 * between)
+        )
         centres = (np.arange(len(phase)) + 0.5) * self.hop
         loudness = np.interp(np.arange(len(piece.sound)), centres, envelope * level)
         piece.sound += band_noise(rng, len(piece.sound), band_hz) * loudness.astype(np.float32)

@@ -60,12 +60,14 @@ def _optimisers(network: Network) -> list[torch.optim.Optimizer]:
     ]
 
 
-def fit(stage: Stage, on_step: Callable[[float], None] = lambda loss: None) -> Network:
+def fit(
+    stage: Stage, on_step: Callable[[float], None] = lambda loss: None, start: Network | None = None
+) -> Network:
     """Train from the recipe's seed on one thread, and return the average of the last stretch of weights."""
     recipe, lag = stage.recipe, stage.recipe.lag_frames
     torch.set_num_threads(1)
     torch.manual_seed(recipe.seed)
-    network = Network(recipe, len(stage.OUTPUTS))
+    network = (start or Network(recipe, len(stage.OUTPUTS))).train()
     average = torch.optim.swa_utils.AveragedModel(network)
     optimisers = _optimisers(network)
     # bfloat16 is several times faster where the CPU has it, and far slower where it does not.

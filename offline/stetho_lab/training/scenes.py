@@ -178,7 +178,7 @@ class Stage(ABC):
 
     def piece(self, frames: int) -> Piece:
         shares = self.recipe.shares
-        kinds = [kind for kind in shares if kind in self.pools or kind == "noise"]
+        kinds = [kind for kind in shares if kind in self.pools or kind in ("noise", "textbook")]
         odds = np.array([shares[kind] for kind in kinds])
         kind = kinds[self.rng.choice(len(kinds), p=odds / odds.sum())]
         piece = self.noise_piece(frames) if kind == "noise" else self.body_piece(kind, frames)

@@ -13,6 +13,7 @@ from stetho.analysis.lung import Lung
 from stetho.analysis.organ import Organ
 from stetho.analysis.tracker import Tracker
 from stetho.dsp.frontend import resampler_for
+from stetho.dsp.hum import HumCanceller
 from stetho.dsp.jit import Floats, as_samples
 from stetho.dsp.spec import checked_rate
 from stetho.errors import StethoError
@@ -76,12 +77,13 @@ class Analyzer:
                 ModelStream(self.model),
                 resampler_for(self._spec, self.input_rate),
             )
+            self._hum = HumCanceller(self._spec.sample_rate)
             self._tracker.begin_stretch(now_s + (self._spec.window_s - self._spec.hop_s) / 2)
         return silent
 
     def _hear(self, stream: ModelStream, chunk: Floats) -> int:
         sound, ended = self._gate.pass_sound(chunk)
-        features = stream.features(self._resampler.push(sound))
+        features = stream.features(self._hum.push(self._resampler.push(sound)))
         if len(features):
             self._tracker.push(stream.logits(features), features)
         if ended:
@@ -100,6 +102,7 @@ class Analyzer:
             tracker.findings(),
             tracker.placements(),
             sorted(tracker.events, key=attrgetter("start_s")),
-            f"{self.model.name} {self.model.version}",
+            self.model.identity,
+            self.model.caveat,
             **tracker.organ.measures(),
         )

@@ -10,6 +10,7 @@ from stetho.dsp.jit import Doubles, Floats, Integers, cleaned, kernel
 
 LONGEST_STILL_S = 1.5  # a coarse 8-bit file can lie flat for a whole slow diastole
 SHORTEST_DROPOUT_S = 0.004
+CLIPPED_ABOVE = 0.04  # of samples; most clean recordings touch full scale now and then
 _RING_TICKS = 256
 _FULL_SCALE = 0.985
 _PREVIOUS, _OFFSET, _STEP, _HIGHEST, _LOWEST = range(5)
@@ -51,7 +52,7 @@ def _pass_sound(
         # Sound that was clipped and then turned down keeps returning to one extreme value.
         if (_FULL_SCALE <= size <= 1) or (
             (sample == highest or sample == lowest) and highest - lowest > 64 * step
-        ):  # noqa: SIM109
+        ):
             clips[slot] += 1
         highest, lowest, previous = max(highest, sample), min(lowest, sample), sample
         out[n] = sample - offset

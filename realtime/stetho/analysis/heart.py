@@ -21,7 +21,6 @@ _TIMINGS = {"early": "early-systolic", "mid": "mid-systolic", "holo": "holosysto
 
 
 class Heart(Organ):
-    FINDINGS = ("murmur",)
     DESCRIPTIONS = ("early", "mid", "holo", "loud")
     STEADY_FINDINGS = True
 
@@ -107,6 +106,8 @@ class Heart(Organ):
         }
 
     def describe(self, finding: str, site: Site) -> Details:
+        if finding != "murmur":
+            return {}
         most = max(site.tally["systolic"], site.tally["diastolic"])
         phases = [phase for phase in ("systolic", "diastolic") if site.tally[phase] > max(most / 2, 1)]
         details: Details = {"phase": " and ".join(phases)} if phases else {}

@@ -20,16 +20,17 @@ _PART_FRAMES = 6  # a long sound is reported in parts of this length, so that it
 _SHORTEST_FRAMES = 3
 _BREATH_RANGE_S = (60 / 80, 60 / 5)
 _FEWEST_BREATHS = 2
+_RIVAL_DB = 9.0  # an overtone often stands out more than the pitch, in a quieter part of the spectrum
 
 
 class Lung(Organ):
-    FINDINGS = ("wheeze", "crackles")
     STEADY_FINDINGS = False
 
     def __init__(self, card: ModelCard) -> None:
         super().__init__(card)
         self._breaths_s = array("d")
         self._to_bands, self._edges_hz = dct_matrix(card.specs[0]), mel_edges_hz(card.specs[0])
+        self._padded = np.arange(-3, len(self._to_bands) + 3).clip(0, len(self._to_bands) - 1)
         self._least_strength = card.thresholds["breath"]
 
     def restart(self, origin_s: float) -> None:
@@ -42,7 +43,7 @@ class Lung(Organ):
             )
             for kind, name in _NAMES.items()
         ]
-        self._spectra = np.zeros((0, self.card.specs[0].n_mfcc), np.float32)
+        self._spectra = np.zeros((0, 2, self.card.specs[0].n_mfcc), np.float32)
         self._first_spectrum = 0
         self._last_ends: dict[int, float] = {}
 
@@ -52,7 +53,12 @@ class Lung(Organ):
 
     def segments(self, logits: Floats, first_frame: int, features: Floats) -> list[Segment]:
         stale = max(0, len(self._spectra) - self.card.lag_frames - 2 * _PART_FRAMES)
-        self._spectra = np.concatenate([self._spectra[stale:], features[:, : self._spectra.shape[1]]])
+        self._spectra = np.concatenate(
+            [
+                self._spectra[stale:],
+                features.reshape(len(features), 2, features.shape[1] // 2)[..., : self._spectra.shape[2]],
+            ]
+        )
         self._first_spectrum += stale
         found = self._decoder.push(logits, first_frame)
         for part in (part for finder in self._finders for part in finder.push(logits, first_frame)):
@@ -62,10 +68,14 @@ class Lung(Organ):
         return found
 
     def _pitch_hz(self, part: Segment) -> float:
-        """The band that stands highest above both its own past and its neighbours, refined by a parabola."""
+        """The loudest band of those that stand well above their past and their neighbours, refined by a parabola."""
         frames = self._spectra[int(part.start) - self._first_spectrum : int(part.end) - self._first_spectrum]
-        levels_db = np.pad(self._to_bands @ frames.mean(axis=0), 3, "edge")
-        peak = 3 + int(np.argmax(levels_db[3:-3] - 0.35 * (levels_db[:-6] + levels_db[6:])))
+        rise_db, usual_db = frames.sum(axis=0) @ self._to_bands.T / len(frames)
+        levels_db = (rise_db + usual_db)[self._padded]
+        standing_db = levels_db[3:-3] - (levels_db[:-6] + levels_db[6:]) / 2 + rise_db / 2
+        peak = 3 + int(
+            np.argmax(np.where(standing_db >= standing_db.max() - _RIVAL_DB, levels_db[3:-3], -np.inf))
+        )
         below, top, above = levels_db[peak - 1 : peak + 2]
         shift = np.clip((above - below) / (2 * max(2 * top - below - above, 1e-3)), -0.5, 0.5)
         return float(round(np.interp(peak - 2 + shift, np.arange(len(self._edges_hz)), self._edges_hz)))
@@ -97,6 +107,8 @@ class Lung(Organ):
         return {"breath_rate_per_min": _rate(self._breaths_s)}
 
     def describe(self, finding: str, site: Site) -> Details:
+        if finding not in _NAMES.values():
+            return {}
         share = site.tally[finding] * self.frame_s / max(site.end_s - site.start_s, self.frame_s)
         details: Details = {"time_share": round(min(share, 1), 2)}
         if finding == "wheeze" and site.pitches_hz:

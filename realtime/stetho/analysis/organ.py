@@ -12,7 +12,6 @@ from stetho.results import Event
 
 
 class Organ(ABC):
-    FINDINGS: ClassVar[tuple[str, ...]]
     DESCRIPTIONS: ClassVar[tuple[str, ...]] = ()
     """Outputs that are pooled only to describe a finding."""
     STEADY_FINDINGS: ClassVar[bool]
@@ -20,7 +19,7 @@ class Organ(ABC):
 
     def __init__(self, card: ModelCard) -> None:
         self.card, self.frame_s = card, card.specs[0].hop_s
-        self.pools = Pools(card.labels, (*self.FINDINGS, "unjudgeable", *self.DESCRIPTIONS))
+        self.pools = Pools(card.labels, (*card.findings, "unjudgeable", *self.DESCRIPTIONS))
         self.restart(0.0)
 
     def restart(self, origin_s: float) -> None:

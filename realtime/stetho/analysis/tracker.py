@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from stetho import wording
 from stetho.analysis.evidence import AUDIBLE, CONTACT, OTHER_ORGAN, TICK_FRAMES, sigmoid
+from stetho.analysis.gate import CLIPPED_ABOVE
 from stetho.analysis.organ import Organ
 from stetho.analysis.segments import Segment
 from stetho.analysis.site import Court, Site
@@ -14,7 +15,6 @@ from stetho.dsp.jit import Doubles, Floats
 from stetho.results import Event, Finding, Placement, Quality, Status, Verdict, combine_verdicts
 
 _SMOOTHING = 0.2  # of each tick's readings, for advice that does not flicker
-_CLIPPED_ABOVE = 0.04
 _LONGEST_WAIT_FRAMES = 400
 _QUALITIES: dict[str, Quality] = {wording.SILENCE: "no_signal", wording.NO_CONTACT: "no_signal"}
 
@@ -23,16 +23,16 @@ class Tracker:
     def __init__(self, organ: Organ, clipped_share: Callable[[int], float]) -> None:
         self.organ, self._clipped_share = organ, clipped_share
         thresholds, self._tick_s = organ.card.thresholds, TICK_FRAMES * organ.frame_s
-        self._court = Court(organ.pools, organ.FINDINGS, thresholds, organ.frame_s)
+        self._court = Court(organ.pools, organ.card.findings, thresholds, organ.frame_s)
         self._audible_above, self._confirm_s = thresholds["audible"], thresholds["confirm_s"]
         self._lifted_s, self._lost_s = thresholds["lifted_s"], thresholds["lost_s"]
         self.events: list[Event] = []
         self._placements: list[Placement] = []
         self._site: Site | None = None
         self._all_sums = organ.pools.empty()
-        self._closed: dict[str, Counter[Verdict]] = {name: Counter() for name in organ.FINDINGS}
+        self._closed: dict[str, Counter[Verdict]] = {name: Counter() for name in organ.card.findings}
         self._overall: dict[str, tuple[Verdict, float | None]] = dict.fromkeys(
-            organ.FINDINGS, ("unsure", None)
+            organ.card.findings, ("unsure", None)
         )
         self._troubles: Counter[str | None] = Counter()
         self._trouble: str | None = wording.SILENCE
@@ -112,7 +112,7 @@ class Tracker:
 
     def _hear(self, sums: Doubles, start_s: float, end_s: float, now_s: float) -> None:
         site = self._site = self._site or Site(self._court, start_s)
-        site.add(sums if self._clipping < _CLIPPED_ABOVE else 0 * sums, start_s, end_s)
+        site.add(sums if self._clipping < CLIPPED_ABOVE else 0 * sums, start_s, end_s)
         if not self._locked and self._trust_s >= self._confirm_s and self.organ.confirms(self._waiting):
             self._locked = site.confirmed = True
             for segment in self._waiting:
@@ -122,7 +122,7 @@ class Tracker:
             self._close_site()
             site = self._site = moved
         site.judge(now_s)
-        if site.held_events and "present" in site.verdicts.values():
+        if site.held_events and site.verdicts.get("murmur") == "present":
             self.events += site.held_events
             site.held_events.clear()
 
@@ -146,7 +146,7 @@ class Tracker:
 
     def _find_trouble(self) -> str | None:
         site, readings = self._site, self._readings
-        if self._clipping >= _CLIPPED_ABOVE:
+        if self._clipping >= CLIPPED_ABOVE:
             return wording.CLIPPING
         if self._locked and site:
             if "unsure" not in site.verdicts.values():
@@ -166,7 +166,7 @@ class Tracker:
     def _unjudged(self) -> dict[str, Finding]:
         return {
             name: Finding("unsure", round(sigmoid(self._court.log_odds(self._all_sums, name)), 4))
-            for name in self.organ.FINDINGS
+            for name in self.organ.card.findings
         }
 
     def status(self) -> Status:

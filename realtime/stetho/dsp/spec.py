@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 
 from stetho.errors import InvalidValueError
+from stetho.limits import MAX_RATE_HZ, MIN_RATE_HZ
 
-MIN_RATE_HZ = 1_000
-MAX_RATE_HZ = 384_000
 MAX_FFT = 16_384
 MAX_DIRECT_DFT = 2_048
 

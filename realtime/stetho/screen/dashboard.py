@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from stetho import wording
+from stetho.errors import printable
 from stetho.results import Update
 from stetho.screen import panels
 from stetho.screen.paint import Painter
@@ -67,7 +68,7 @@ class Dashboard(Sink):
         if not (update and scope):
             return [painter.line(" Starting…" * (row == 0), width) for row in range(height)]
         clock = f" {int(update.time_s) // 60}:{int(update.time_s) % 60:02} "
-        heading = f" stetho · {update.mode} · {wording.printable(self._title())}"
+        heading = f" stetho · {update.mode} · {printable(self._title())}"
         rows = [
             painter.line(heading, width - len(clock), "bold reverse") + painter.styled(clock, "bold reverse")
         ]

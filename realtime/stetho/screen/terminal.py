@@ -109,3 +109,7 @@ class Screen:
     def close(self) -> None:
         self._closing.set()
         self._thread.join(_CLOSE_WAIT_S)
+
+
+def has_screen() -> bool:
+    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"

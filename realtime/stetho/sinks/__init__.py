@@ -8,6 +8,12 @@ from stetho.results import Update
 class Sink(ABC):
     notice: str | None = None
     """A fault that the user should know of, for as long as it lasts."""
+    label: str | None = None
+    """A few words for the dashboard's heading."""
+    failure: str | None = None
+    """Why it could not do all of its job."""
+    farewell: str | None = None
+    """What to tell the user once it is closed."""
 
     @abstractmethod
     def write(self, update: Update) -> None:

@@ -8,6 +8,7 @@ from threading import Thread
 from typing import Any, TextIO
 
 from stetho import wording
+from stetho.errors import printable
 from stetho.results import Finding, Update, as_plain
 from stetho.sinks import Sink
 
@@ -22,6 +23,10 @@ def json_line(message: Message) -> str:
 
 def plain_line(message: Message) -> str:
     kind = message["type"]
+    if kind == "summary":
+        return "\n".join(map(printable, wording.summary_lines(message)))
+    if "text" in message:
+        return "\n".join(map(printable, message["text"].split("\n")))
     if kind == "status":
         mode = message["mode"]
         findings = (
@@ -34,7 +39,7 @@ def plain_line(message: Message) -> str:
         text = f"WARNING: {message['message']}"
     else:
         text = f"{kind}, {message['end_s'] - message['start_s']:.2f} s long"
-    return f"{message.get('start_s', message.get('time_s')):8.2f} s  {wording.printable(text)}"
+    return f"{message.get('start_s', message.get('time_s')):8.2f} s  {printable(text)}"
 
 
 class Lines(Sink):
@@ -97,6 +102,10 @@ class Lines(Sink):
                 self._dropped = 0
             self._waiting.put(self._form(message))
 
+    def send(self, message: Message) -> None:
+        """A line that is never dropped."""
+        self._waiting.put(self._form(message))
+
     def _print(self, descriptor: int, encoding: str) -> None:
         # Straight to the descriptor: a thread stuck inside sys.stdout would hold its lock at exit.
         try:
@@ -107,6 +116,6 @@ class Lines(Sink):
         except OSError:
             self._on_closed()
 
-    def close(self) -> None:
+    def close(self, wait_s: float | None = None) -> None:
         self._waiting.put(None)
-        self._thread.join()
+        self._thread.join(wait_s)

@@ -12,11 +12,10 @@ from typing import Any
 import numpy as np
 
 from stetho.dsp.jit import Floats
-from stetho.errors import StethoError
 from stetho.results import Event, Summary, Update
 from stetho.sinks import Sink
 from stetho.sources.base import Source
-from stetho.storage import WavWriter, create_private, explained, replace_json
+from stetho.storage import WavWriter, check_unused, create_private, explained, replace_json, timestamp
 
 SIDECAR_VERSION = 1
 DEFAULT_FOLDER = Path("recordings")
@@ -28,11 +27,10 @@ def recording_path(given: str) -> Path:
     """The file that `--record` names. A folder, or nothing, gets a file named by the time."""
     path = Path(given or DEFAULT_FOLDER)
     if not given or path.is_dir() or given.endswith(("/", "\\")):
-        path /= f"{datetime.now():%Y-%m-%d_%H-%M-%S}.wav"
+        path /= f"{timestamp()}.wav"
     elif path.suffix.lower() != ".wav":
         path = path.with_name(f"{path.name}.wav")
-    for taken in filter(Path.exists, (path, path.with_suffix(".json"))):
-        raise StethoError(f"{taken} already exists, and is never overwritten; choose another name")
+    check_unused(check_unused(path).with_suffix(".json"))
     return path
 
 
@@ -55,7 +53,7 @@ class Recorder(Sink):
         self._parts: list[_Part] = []
         self._events: list[Event] = []
         self._position = self._queued = 0
-        self.failure: str | None = None
+        self.label = "● recording"
         with explained(path):
             self._begin_part(path)
         self._waiting: SimpleQueue[Update | None] = SimpleQueue()
@@ -71,7 +69,7 @@ class Recorder(Sink):
         if behind_s > _GIVE_UP_AFTER_S and update.captured_at and not self.failure:
             self.failure = "NOT RECORDING: the disk stopped answering. What was written is kept."
         slow = "THE DISK IS SLOW: the recording is waiting in memory." if behind_s > _SLOW_AFTER_S else None
-        self.notice = self.failure or slow
+        self.notice, self.label = self.failure or slow, None if self.failure else self.label
         if not self.failure and (len(update.samples) or update.gap_samples):
             self._queued += len(update.samples) + update.gap_samples
             self._waiting.put(update)
@@ -156,3 +154,4 @@ class Recorder(Sink):
             self.failure = (
                 self.failure or f"The sound is saved, but its JSON sidecar is not complete: {error.strerror}."
             )
+        self.farewell = " ".join(filter(None, [self.failure, f"Saved {', '.join(map(str, self.paths))}"]))

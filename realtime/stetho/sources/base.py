@@ -8,7 +8,7 @@ import numpy as np
 
 from stetho.dsp.jit import Floats
 
-MAX_CHANNELS = 32
+POLL_S = 0.01
 NO_SOUND = np.zeros(0, np.float32)
 
 
@@ -29,6 +29,10 @@ class Source(ABC):
     """The PCM width that holds its samples exactly."""
     notice: str | None = None
     """A fault that the user should know of, for as long as it lasts."""
+    poll_s = POLL_S
+    """How often a live source looks for new sound."""
+    speed = 1.0
+    hears_the_room = False
 
     @abstractmethod
     def blocks(self) -> Iterator[Block]:

@@ -7,8 +7,8 @@ from threading import Event, Thread
 import numpy as np
 
 from stetho.dsp.jit import Floats
-from stetho.sources.base import Block
-from stetho.sources.ring import POLL_S, RING_S, RingBuffer
+from stetho.sources.base import POLL_S, Block, Source
+from stetho.sources.ring import RING_S, RingBuffer
 
 
 class Feeder:
@@ -35,11 +35,11 @@ class Feeder:
         except Exception as error:  # raised again in the reader's thread
             self._error = error
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self, source: Source) -> Iterator[Block]:
         self._thread.start()
         feeding = True
         while feeding:
-            time.sleep(POLL_S / 10 if self._ring.written > self._ring.read_up_to else POLL_S)
+            time.sleep(0 if self._ring.written > self._ring.read_up_to else source.poll_s)
             feeding = self._thread.is_alive()
             start, frames = self._ring.read(self._ring.written)
             yield Block(frames[:, 0], start, self.fed_at)

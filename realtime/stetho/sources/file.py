@@ -2,15 +2,16 @@
 
 import stat
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import av
 import numpy as np
 
 from stetho.dsp.jit import Floats
-from stetho.dsp.spec import MAX_RATE_HZ, MIN_RATE_HZ
 from stetho.errors import StethoError
-from stetho.sources.base import MAX_CHANNELS, Block, Source
+from stetho.limits import MAX_CHANNELS, MAX_DURATION_S, MAX_FILE_BYTES, MAX_RATE_HZ, MIN_RATE_HZ
+from stetho.sources.base import Block, Source
 from stetho.sources.channels import ChannelPicker
 
 AUDIO_SUFFIXES = {
@@ -27,8 +28,6 @@ AUDIO_SUFFIXES = {
     ".aiff",
     ".caf",
 }
-MAX_FILE_BYTES = 64 * 2**30
-MAX_DURATION_S = 72 * 3600
 _BLOCK_FRAMES = 65_536
 # Without the list of formats, a playlist that is named .wav would make FFmpeg read other files.
 _OPTIONS = {
@@ -65,22 +64,30 @@ def _check_file(path: Path) -> None:
 class FileSource(Source):
     def __init__(self, path: Path | str) -> None:
         self.name = str(path)
+        with self._named():
+            try:
+                _check_file(Path(path))
+                self._file = Path(path).open("rb")
+            except (FileNotFoundError, ValueError):
+                raise StethoError("no such file; check the name") from None
+            except OSError as error:
+                raise StethoError(f"cannot be opened: {error.strerror}") from None
+            try:
+                self._open_stream()
+            except BaseException:
+                self._file.close()
+                raise
+
+    @contextmanager
+    def _named(self) -> Iterator[None]:
         try:
-            _check_file(Path(path))
-            self._file = Path(path).open("rb")  # noqa: SIM115
-        except FileNotFoundError:
-            raise StethoError("no such file; check the name") from None
-        except OSError as error:
-            raise StethoError(f"cannot be opened: {error.strerror}") from None
-        try:
-            self._open_stream()
-        except BaseException:
-            self._file.close()
-            raise
+            yield
+        except StethoError as error:
+            raise StethoError(f"{self.name}: {error}") from None
 
     def _open_stream(self) -> None:
         try:
-            self._container = av.open(self._file, "r", options=_OPTIONS, metadata_errors="ignore")
+            self._container = av.open(self._file, "r", options=_OPTIONS)
             self._stream = self._container.streams.audio[0]
             self.rate, self.channels = self._stream.rate, self._stream.channels
         except (av.FFmpegError, IndexError, AttributeError, OSError, ValueError):
@@ -117,6 +124,10 @@ class FileSource(Source):
         return np.asarray(frame.to_ndarray(), np.float32).reshape(-1, self.channels).T
 
     def blocks(self) -> Iterator[Block]:
+        with self._named():
+            yield from self._one_channel()
+
+    def _one_channel(self) -> Iterator[Block]:
         picker, position = ChannelPicker(self.rate, self.channels), 0
         for frames in self._decoded():
             samples = picker.push(frames)
@@ -136,8 +147,5 @@ class FileSource(Source):
 
 def read_whole(path: Path | str) -> tuple[Floats, int]:
     """A short recording's samples and their rate."""
-    try:
-        with FileSource(path) as source:
-            return np.concatenate([block.samples for block in source.blocks()]), source.rate
-    except StethoError as error:
-        raise StethoError(f"{path}: {error}") from None
+    with FileSource(path) as source:
+        return np.concatenate([block.samples for block in source.blocks()]), source.rate

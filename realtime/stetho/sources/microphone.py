@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from stetho.dsp.jit import Floats
 from stetho.errors import StethoError
 from stetho.sources import portaudio
-from stetho.sources.base import NO_SOUND, Block, Source
+from stetho.sources.base import NO_SOUND, POLL_S, Block, Source
 from stetho.sources.channels import ChannelPicker
 from stetho.sources.losses import LossDetector
 from stetho.sources.portaudio import Device
-from stetho.sources.ring import POLL_S, RING_S, RingBuffer
+from stetho.sources.ring import RING_S, RingBuffer
 
 BLOCK_S = 0.01
 UNPLUGGED = "The stethoscope is unplugged. Plug it in again to go on."
@@ -24,6 +25,7 @@ SPEECH_MODE = "This looks like a Bluetooth headset in speech mode, which removes
 FOLLOWS_SYSTEM = "This input follows the system's choice, which can become the room's microphone."
 _DRIVER_BUFFER_S = 0.04  # rides out a busy moment; sound is still handed over every BLOCK_S
 _STALLED_AFTER_S, _REOPEN_AFTER_S, _RETRY_EVERY_S = 1.0, 5.0, 0.25
+_PER_STEP = np.float32(1 / 32768)
 _USUAL_RATES = (48_000, 44_100)
 
 
@@ -35,7 +37,7 @@ class Capture:
         self.stamps: deque[tuple[int, float, bool]] = deque(maxlen=round(4 * RING_S / BLOCK_S))
         # Exclusive mode bypasses the speech enhancement with which Windows erases heart sounds.
         modes = [sounddevice.WasapiSettings(exclusive=True), None] if "WASAPI" in device.host_api else [None]
-        for settings, self.rate in product(modes, rates):  # noqa: B020
+        for settings, self.rate in product(modes, rates):
             self.ring = RingBuffer(RING_S * self.rate, channels, np.int16)
             try:
                 self._stream = sounddevice.RawInputStream(
@@ -50,7 +52,7 @@ class Capture:
                     self._on_finish,
                     dither_off=True,
                 )
-                self._stream.start()
+                portaudio.start(self._stream)
             except sounddevice.PortAudioError as error:
                 refusal = error.args[0]
             else:
@@ -68,10 +70,12 @@ class Capture:
         self.finished = True
 
     def close(self) -> None:
-        self._stream.close()
+        portaudio.close(self._stream)
 
 
 class Microphone(Source):
+    hears_the_room = True
+
     def __init__(self, device: Device, rate: int | None = None, channel: int | None = None) -> None:
         if channel is not None and channel >= device.channels:
             raise StethoError(f"{device.name} has no channel {channel + 1}; it has {device.channels}")
@@ -83,8 +87,18 @@ class Microphone(Source):
         self.picker = ChannelPicker(self.rate, self.channels, channel)
         speech_mode = any(word in device.name.casefold() for word in ("bluetooth", "hands-free", "airpods"))
         self.warning = SPEECH_MODE if speech_mode else FOLLOWS_SYSTEM if device.follows_system else None
+        self._closed = False
         self.callback_times: deque[float] = deque(maxlen=10_000)
         self._next_sample, self._last_sound_at = 0, time.monotonic()
+
+    def record_all_channels(self, duration_s: float) -> Floats:
+        """The first seconds, of shape (channels, n), in place of `blocks()`."""
+        ring, wanted = self.capture.ring, round(duration_s * self.rate)
+        while ring.written < wanted:
+            if self.capture.finished or time.monotonic() > self.capture.opened_at + duration_s + 2:
+                raise StethoError(UNPLUGGED if self.capture.finished else STALLED)
+            time.sleep(5 * POLL_S)
+        return ring.read(wanted)[1].T * _PER_STEP
 
     def blocks(self) -> Iterator[Block]:
         reconnected = False
@@ -96,7 +110,7 @@ class Microphone(Source):
     def _listen(self, reconnected: bool) -> Iterator[Block]:
         capture, detector = self.capture, LossDetector(self.rate)
         while True:
-            time.sleep(POLL_S)
+            time.sleep(self.poll_s)
             if reconnected and capture.stamps:
                 frames, time_s, _ = capture.stamps[0]
                 away_s = time_s - frames / self.rate - self._last_sound_at
@@ -126,11 +140,11 @@ class Microphone(Source):
         if start > expected:  # an overrun
             yield self._block(self.picker.flush())
             self._next_sample += start - expected
-        yield self._block(self.picker.push(frames.T * np.float32(1 / 32768)))
+        yield self._block(self.picker.push(frames.T * _PER_STEP))
         if before_gap:
             yield self._block(self.picker.flush())
 
-    def _block(self, samples: Any) -> Block:
+    def _block(self, samples: Floats) -> Block:
         self._next_sample += len(samples)
         return Block(samples, self._next_sample - len(samples), self._last_sound_at)
 
@@ -152,4 +166,6 @@ class Microphone(Source):
                 yield Block(NO_SOUND, self._next_sample)
 
     def close(self) -> None:
-        wait([portaudio.submit(lambda _: self.capture.close())], portaudio.CLOSE_WAIT_S)
+        if not self._closed:
+            self._closed = True
+            wait([portaudio.submit(lambda _: self.capture.close())], portaudio.CLOSE_WAIT_S)

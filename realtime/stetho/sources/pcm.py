@@ -7,19 +7,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from stetho.dsp.jit import Floats, as_samples
+from stetho.limits import PCM_FORMATS
 from stetho.sources.base import Block, Source
 from stetho.sources.channels import ChannelPicker
 from stetho.sources.feeder import Feeder
 
-# Each format's width in bytes and NumPy type. Three-byte samples are widened to four.
-FORMATS = {
-    "u8": (1, "u1"),
-    "s16le": (2, "<i2"),
-    "s16be": (2, ">i2"),
-    "s24le": (3, "<i4"),
-    "s32le": (4, "<i4"),
-    "f32le": (4, "<f4"),
-}
 _QUIET_AFTER_S = 1.0
 
 
@@ -31,12 +23,13 @@ def quantised(samples: Floats, sample_bytes: int) -> Floats:
 
 class PcmSource(Source):
     name = "standard input"
+    hears_the_room = True
 
     def __init__(
         self, descriptor: int, rate: int, form: str, channels: int = 1, channel: int | None = None
     ) -> None:
         self.rate, self._channels = rate, channels
-        self._width, self._dtype = FORMATS[form]
+        self._width, self._dtype = PCM_FORMATS[form]
         self.sample_bytes = 2 if self._width <= 2 else 3
         self._feeder = Feeder(self._read(descriptor, ChannelPicker(rate, channels, channel)), rate)
 
@@ -52,7 +45,7 @@ class PcmSource(Source):
         yield picker.flush()
 
     def blocks(self) -> Iterator[Block]:
-        for block in self._feeder.blocks():
+        for block in self._feeder.blocks(self):
             quiet = time.monotonic() - self._feeder.fed_at > _QUIET_AFTER_S
             self.notice = (
                 "Nothing is arriving on standard input. Check the board and its cable." if quiet else None

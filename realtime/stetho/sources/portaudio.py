@@ -26,6 +26,7 @@ _MISSING = (
     "PortAudio is not installed, and live sound needs it: run `sudo apt install libportaudio2` "
     "(Debian, Ubuntu) or `sudo dnf install portaudio` (Fedora)"
 )
+_open_streams: set[Any] = set()
 _SYSTEM_ALIASES = ("default", "sysdefault", "pulse", "pipewire", "Microsoft Sound Mapper", "Primary Sound")
 
 
@@ -89,10 +90,28 @@ def call(job: Callable[[Any], T], wait_s: float = 8.0) -> T:
         ) from None
 
 
+def start(stream: Any) -> None:
+    _open_streams.add(stream)
+    stream.start()
+
+
+def close(stream: Any) -> None:
+    if stream in _open_streams:
+        _open_streams.remove(stream)
+        stream.close()
+
+
 def rescan(sounddevice: Any) -> None:
-    """PortAudio lists devices only when it starts. This closes every stream that is still open."""
+    """PortAudio lists devices only when it starts, and no stream outlives a restart."""
+    for stream in list(_open_streams):
+        close(stream)
     sounddevice._terminate()
     sounddevice._initialize()
+
+
+def rescan_if_idle(sounddevice: Any) -> None:
+    if not _open_streams:
+        rescan(sounddevice)
 
 
 def devices_of(sounddevice: Any, direction: Direction) -> list[Device]:
@@ -133,7 +152,7 @@ def find_device(wanted: str, devices: list[Device]) -> Device:
 def library_messages_hidden() -> Iterator[None]:
     """ALSA and PortAudio print straight to descriptor 2, over the dashboard. Python's own messages still show."""
     sys.stderr.flush()
-    with open(os.dup(2), "w", 1, errors="replace") as ours, open(os.devnull, "w") as nowhere:  # noqa: PTH123
+    with open(os.dup(2), "w", 1, errors="replace") as ours, open(os.devnull, "w") as nowhere:
         os.dup2(nowhere.fileno(), 2)
         try:
             with redirect_stderr(ours):

@@ -4,9 +4,8 @@ import time
 from collections.abc import Callable, Iterator
 
 from stetho.dsp.jit import Floats
-from stetho.sources.base import Block, Source
+from stetho.sources.base import POLL_S, Block, Source
 from stetho.sources.feeder import Feeder
-from stetho.sources.ring import POLL_S
 
 
 class Replay(Source):
@@ -51,8 +50,10 @@ class Replay(Source):
 
     def blocks(self) -> Iterator[Block]:
         while True:
-            for block in self._feeder.blocks():
-                self.notice = "Paused" if self.paused else None
+            for block in self._feeder.blocks(self):
+                self.notice = (
+                    "Paused" if self.paused else None if self.speed == 1 else f"At {self.speed:g} × speed"
+                )
                 yield block._replace(captured_at=None) if block.start_sample < self._hurry_to else block
                 if self._rewind:
                     break

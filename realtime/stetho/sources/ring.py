@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 RING_S = 30
-POLL_S = 0.01
 
 
 class RingBuffer:

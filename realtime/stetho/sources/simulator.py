@@ -159,6 +159,7 @@ class SimulatedPatient(Source):
             )
         self.name = f"simulated patient ({patient})"
         self._kinds, self._seed = PATIENTS[mode][patient], seed
+        self.round_s = len(self._kinds) * (PLACEMENT_S + MOVE_S) - MOVE_S
         self._make = heart_sound if mode == "heart" else lung_sound
 
     def _sounds(self) -> Iterator[Doubles]:

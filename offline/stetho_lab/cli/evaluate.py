@@ -1,0 +1,68 @@
+"""stetho-lab evaluate"""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from stetho.cli.group import say
+from stetho.errors import ChoiceError, needing_extra, printable
+from stetho_lab.cli import options
+
+
+@click.command("evaluate")
+@options.mode
+@options.data
+@options.labels
+@click.option(
+    "--run", type=click.Path(path_type=Path), help="A folder made by `train`.  [default: the shipped run]"
+)
+@click.option("--model", type=click.Path(path_type=Path), help="With --labels: the model to score.")
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: a new page in runs/]")
+@click.option("--json", "as_json", is_flag=True, help="Print each figure as a JSON line.")
+@options.jobs
+def command(
+    mode: str,
+    data: Path,
+    labels: Path | None,
+    run: Path | None,
+    model: Path | None,
+    out: Path | None,
+    as_json: bool,
+    jobs: int | None,
+) -> None:
+    """Score a model on patients that it never heard, and write a page of plots."""
+    if (model and not labels) or (run and labels):
+        raise ChoiceError("--model goes with --labels, and --run without it")
+    with needing_extra("lab"):
+        from joblib import parallel_config
+        from rich import box
+        from rich.console import Console
+        from rich.table import Table
+
+        from stetho.storage import check_unused, timestamp, write_new
+        from stetho_lab.cli import own
+        from stetho_lab.datasets import read_corpus
+        from stetho_lab.evaluation.modes import EVALUATIONS
+        from stetho_lab.runs import Run
+
+    out = check_unused(out or Path("runs") / f"{mode}-{timestamp()}.html")
+    with parallel_config(n_jobs=jobs or -1):
+        if labels:
+            page = own.evaluate(mode, data, labels, model)
+        else:
+            evaluation, opened = EVALUATIONS[mode], Run.open(mode, run)
+            page = evaluation.evaluate(read_corpus(data, evaluation.DATASETS), opened)
+    write_new(out, page.html())
+    if as_json:
+        for title, figures in page.figures.items():
+            for figure in figures:
+                click.echo(json.dumps({"table": title, **asdict(figure)}))
+    else:
+        for title, (header, *rows) in page.tables.items():
+            table = Table(*map(printable, header), title=printable(title), box=box.MARKDOWN)
+            for row in rows:
+                table.add_row(*map(printable, row))
+            Console(markup=False, emoji=False).print(table)
+    say(f"Wrote {out}")

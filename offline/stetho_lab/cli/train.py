@@ -1,0 +1,50 @@
+"""stetho-lab train"""
+
+from pathlib import Path
+
+import click
+
+from stetho.cli.group import say
+from stetho.errors import ChoiceError, needing_extra
+from stetho_lab.cli import options
+
+
+@click.command("train")
+@options.mode
+@options.data
+@options.labels
+@click.option("--start-from", metavar="shipped|MODEL", help="With --labels: the weights to begin with.")
+@click.option("--recipe", type=click.Path(path_type=Path), help="A YAML recipe in place of the shipped one.")
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="[default: runs/MODE]")
+@options.jobs
+@click.argument("overrides", nargs=-1, metavar="[SETTING=VALUE]...")
+def command(
+    mode: str,
+    data: Path,
+    labels: Path | None,
+    start_from: str | None,
+    recipe: Path | None,
+    out: Path | None,
+    jobs: int | None,
+    overrides: tuple[str, ...],
+) -> None:
+    """Rebuild a shipped model, or train one on your own labels.
+
+    A run that was interrupted goes on from the last model that it finished.
+    """
+    out = out or Path("runs") / mode
+    if (start_from and not labels) or (recipe and labels):
+        raise ChoiceError("--start-from goes with --labels, and --recipe without it")
+    with needing_extra("train"):
+        if labels:
+            from stetho_lab.cli import own
+
+            return own.train(mode, data, labels, start_from, out, overrides)
+        from joblib import parallel_config
+
+        from stetho_lab.training.config import load_recipe
+        from stetho_lab.training.driver import train
+
+    with parallel_config(n_jobs=jobs or -1):
+        run = train(load_recipe(mode, recipe, overrides), data, out)
+    say(f"Wrote {run.model_path}. Score it with: stetho-lab evaluate {mode} --data {data} --run {out}")

@@ -1,0 +1,108 @@
+"""A whole training run: a model for each fold, the final model, and their calibration."""
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+from stetho.errors import StethoError
+from stetho.model import ModelCard
+from stetho.storage import explained, replace_file
+from stetho_lab.audio import load_sounds
+from stetho_lab.datasets import assign_folds, read_corpus
+from stetho_lab.datasets.record import Recording
+from stetho_lab.evaluation.listening import hear_all
+from stetho_lab.evaluation.modes import EVALUATIONS
+from stetho_lab.runs import Run, patient_key
+from stetho_lab.training.calibration import calibrate, neutral_thresholds
+from stetho_lab.training.config import CALIBRATION_SETTINGS, Recipe
+from stetho_lab.training.export import to_onnx, with_card
+from stetho_lab.training.heart_scenes import HeartStage
+from stetho_lab.training.loop import fit
+from stetho_lab.training.lung_scenes import LungStage
+from stetho_lab.training.scenes import Stage
+from stetho_lab.training.synthetic import RATE
+from stetho_lab.workers import in_parallel
+
+STAGES: dict[str, type[Stage]] = {"heart": HeartStage, "lung": LungStage}
+
+
+def _save(path: Path, graph: bytes, recipe: Recipe, thresholds: dict[str, float]) -> None:
+    stage = STAGES[recipe.mode]
+    card = ModelCard(
+        recipe.mode,
+        tuple(recipe.specs),
+        recipe.mean_frames,
+        recipe.lag_frames,
+        stage.OUTPUTS,
+        thresholds,
+        stage.FINDINGS,
+    )
+    with explained(path):
+        replace_file(path, with_card(graph, card))
+
+
+def _train_one(recipe: Recipe, corpus: list[Recording], chosen: list[Recording], path: Path) -> None:
+    stage, sounds, losses = STAGES[recipe.mode], load_sounds(corpus, RATE), []
+
+    def report(loss: float) -> None:
+        losses.append(loss)
+        if len(losses) % (stride := max(1, recipe.steps // 10)) == 0:
+            print(
+                f"{path.stem}: step {len(losses)} of {recipe.steps}, loss {sum(losses[-stride:]) / stride:.3f}",
+                file=sys.stderr,
+            )
+
+    network = fit(stage(recipe, {recording: sounds[recording] for recording in chosen}), report)
+    _save(path, to_onnx(network), recipe, neutral_thresholds(recipe, stage.FINDINGS))
+
+
+def _claim(run: Run, recipe: Recipe) -> None:
+    """Only the run that began in a folder may go on in it."""
+    settings = {name: value for name, value in asdict(recipe).items() if name not in CALIBRATION_SETTINGS}
+    text, path = json.dumps(settings) + "\n", run.folder / "recipe.json"
+    with explained(path):
+        run.folder.mkdir(parents=True, exist_ok=True)
+        if any(run.folder.glob("*.onnx")) and not (
+            path.exists() and path.read_text() == text and Run.open(recipe.mode, run.folder) == run
+        ):
+            raise StethoError(f"{run.folder} holds models of another recipe or corpus; choose another --out")
+        path.write_text(text)
+        run.save()
+
+
+def _calibrate(run: Run, recipe: Recipe, recordings: list[Recording]) -> None:
+    findings, evaluation = STAGES[recipe.mode].FINDINGS, EVALUATIONS[recipe.mode]
+    paths = {fold: run.fold_path(fold) for fold in recipe.folds}
+    for path in paths.values():
+        _save(path, path.read_bytes(), recipe, neutral_thresholds(recipe, findings))
+    hearings = hear_all(
+        (r for r in recordings if r.dataset in evaluation.CALIBRATION_DATASETS), run.stranger_to_patient
+    )
+    for fold, path in {**paths, None: run.model_path}.items():
+        # A fold's model is scored on that fold, so its thresholds come from the others.
+        others = [hearing for hearing in hearings if run.fold_of(hearing.recording) != fold]
+        _save(path, path.read_bytes(), recipe, calibrate(others, findings, recipe, evaluation.merit))
+
+
+def train(recipe: Recipe, data: Path, folder: Path) -> Run:
+    corpus = read_corpus(data, STAGES[recipe.mode].DATASETS)
+    folds = assign_folds(corpus)
+    kept_back = {(dataset, fold) for dataset, fold in recipe.test_folds.items()}
+    usable = [r for r in corpus if not r.test_only and (r.dataset, folds[r]) not in kept_back]
+    run = Run(
+        folder, folder / f"{recipe.mode}.onnx", {patient_key(r): folds[r] for r in usable}, recipe.folds
+    )
+    _claim(run, recipe)
+    plans = {}
+    for fold, sources in recipe.folds.items():
+        plans[run.fold_path(fold)] = [r for r in usable if folds[r] != fold and r.source not in sources]
+    plans[run.model_path] = usable
+    load_sounds(corpus, RATE)  # once, before the workers all want it
+    in_parallel(
+        "Training",
+        _train_one,
+        [(recipe, corpus, chosen, path) for path, chosen in plans.items() if not path.exists()],
+    )
+    _calibrate(run, recipe, usable)
+    return run

@@ -1,0 +1,56 @@
+"""stetho analyze"""
+
+from pathlib import Path
+
+import click
+
+from stetho.cli import options
+
+
+@click.command("analyze")
+@click.argument("paths", nargs=-1, required=True, metavar="FILE_OR_FOLDER...")
+@options.analysis
+@options.export
+@click.option(
+    "--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes to use.  [default: one for each core]"
+)
+def command(
+    paths: tuple[str, ...],
+    mode: str,
+    model: Path | None,
+    as_json: bool,
+    export: Path | None,
+    formats: tuple[str, ...],
+    jobs: int | None,
+) -> None:
+    """Analyse recordings at full speed.
+
+    Folders are searched at every depth, in name order. If a file cannot be read the others go on,
+    and the exit status is 1.
+    """
+    from contextlib import ExitStack
+
+    from stetho.batch import analyze_all
+    from stetho.cli.results import printed_as_json, printed_as_text
+    from stetho.cli.startup import ready_model
+    from stetho.errors import ChoiceError
+    from stetho.results import Summary
+    from stetho.sources.file import find_recordings
+
+    if formats and not export:
+        raise ChoiceError("--as goes with --export FOLDER")
+    files, failed = list(find_recordings(paths)), False
+    ready_model(mode, model, live=False)
+    with ExitStack() as closing:
+        if export:
+            from stetho.exports import Exports
+            from stetho.visit import Visit
+
+            exports = closing.enter_context(Exports(export, formats))
+        outcomes = zip(files, closing.enter_context(analyze_all(files, mode, model, jobs)), strict=True)
+        for outcome in printed_as_json(outcomes) if as_json else printed_as_text(outcomes, len(files)):
+            if not isinstance(outcome, Summary):
+                failed = True
+            elif export:
+                exports.add(Visit.of_summaries([outcome]))
+    raise SystemExit(failed)

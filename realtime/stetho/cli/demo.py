@@ -1,0 +1,41 @@
+"""stetho demo"""
+
+from pathlib import Path
+
+import click
+
+from stetho.cli import options
+
+
+@click.command("demo")
+@click.option(
+    "--patient",
+    default="changing",
+    show_default=True,
+    help="Or normal; murmur or diastolic in heart mode; wheeze or crackles in lung mode.",
+)
+@click.option("--speed", type=options.Number(0.1, 1000), default=1.0, metavar="X", help="Times real time.")
+@options.live
+def command(
+    patient: str,
+    speed: float,
+    mode: str,
+    model: Path | None,
+    as_json: bool,
+    duration_s: float | None,
+    play: str | None,
+) -> None:
+    """Watch a simulated patient. It needs no hardware.
+
+    The dashboard goes on until you press q. Piped, or with --json, it ends after one round.
+    """
+    from stetho.cli.session import monitor
+    from stetho.cli.startup import ready_model
+    from stetho.screen.terminal import has_screen
+    from stetho.sources.replay import Replay
+    from stetho.sources.simulator import SimulatedPatient
+
+    if as_json or not has_screen():
+        duration_s = duration_s or SimulatedPatient(mode, patient).round_s
+    with Replay(lambda: SimulatedPatient(mode, patient), speed) as replay:
+        monitor(replay, ready_model(mode, model), as_json, duration_s, play)

@@ -1,0 +1,42 @@
+"""What both programs share: subcommands that load on demand, and errors as one line."""
+
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from stetho.errors import ChoiceError, StethoError, printable
+
+
+class Commands(click.Group):
+    """Each subcommand is the `command` of the module of its name, which imports what is heavy only when run."""
+
+    def __init__(self, *, package: str, names: tuple[str, ...], **options: Any) -> None:
+        super().__init__(context_settings={"help_option_names": ["-h", "--help"]}, **options)
+        self._package, self._names = package, names
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self._names)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"{self._package}.{cmd_name}").command if cmd_name in self._names else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # a file name may be in a script that the console lacks
+        try:
+            return super().invoke(ctx)
+        except StethoError as error:
+            complain(error)
+            ctx.exit(2 if isinstance(error, ChoiceError) else 1)
+
+
+def complain(problem: object) -> None:
+    say(f"Error: {problem}")
+
+
+def say(text: object) -> None:
+    """A line for the user, apart from the results on standard output."""
+    click.echo(printable(text), err=True)

@@ -1,0 +1,91 @@
+"""Options that several commands share."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from stetho.limits import EXPORT_FORMATS, MAX_CHANNELS, MAX_RATE_HZ, MIN_RATE_HZ, MODES, PCM_FORMATS
+
+Decorator = Callable[[Any], Any]
+
+
+class Number(click.FloatRange):
+    """Click's own range lets NaN through."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        if math.isnan(number := super().convert(value, param, ctx)):
+            self.fail(f"{value!r} is not a number", param, ctx)
+        return float(number)
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+mode = click.option(
+    "--mode", type=click.Choice(MODES, case_sensitive=False), default="heart", show_default=True
+)
+model = click.option(
+    "--model", type=click.Path(path_type=Path), help="An .onnx model in place of the shipped one."
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON lines only.")
+analysis = _together(mode, model, as_json)
+duration = click.option(
+    "--duration", "duration_s", type=Number(0.01, 1e8), metavar="S", help="Stop after S seconds of sound."
+)
+play = click.option(
+    "--play", is_flag=False, flag_value="", metavar="[OUTPUT]", help="Send the sound to headphones."
+)
+live = _together(analysis, duration, play)
+
+device = _together(
+    click.option("--device", metavar="NAME", help="An input's name, part of it, or its number."),
+    click.option(
+        "--profile", metavar="NAME_OR_FILE", help="A device profile.  [default: recognised by name]"
+    ),
+    click.option(
+        "--rate",
+        type=click.IntRange(MIN_RATE_HZ, MAX_RATE_HZ),
+        metavar="HZ",
+        help="[default: the device's own]",
+    ),
+    click.option(
+        "--channel",
+        type=click.IntRange(1, MAX_CHANNELS),
+        metavar="N",
+        help="Counted from 1.  [default: the one with the sound]",
+    ),
+)
+device_or_pipe = _together(
+    device,
+    click.option(
+        "--stdin", is_flag=True, help="Read raw PCM from standard input; needs --rate and --format."
+    ),
+    click.option(
+        "--format", "form", type=click.Choice(list(PCM_FORMATS), case_sensitive=False), help="Of the PCM."
+    ),
+    click.option(
+        "--channels", type=click.IntRange(1, MAX_CHANNELS), metavar="N", help="In the PCM.  [default: 1]"
+    ),
+)
+formats = click.option(
+    "--as",
+    "formats",
+    type=click.Choice(EXPORT_FORMATS, case_sensitive=False),
+    multiple=True,
+    help="A format to export; may be repeated.  [default: all]",
+)
+export = _together(
+    click.option(
+        "--export", type=click.Path(file_okay=False, path_type=Path), help="A new folder for exports."
+    ),
+    formats,
+)

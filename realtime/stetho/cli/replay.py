@@ -1,0 +1,48 @@
+"""stetho replay"""
+
+from pathlib import Path
+
+import click
+
+from stetho.cli import options
+
+_SEEK_S = 5
+_SLOWEST, _FASTEST = 0.1, 1000
+
+
+@click.command("replay")
+@click.argument("file")
+@click.option(
+    "--speed", type=options.Number(_SLOWEST, _FASTEST), default=1.0, metavar="X", help="Times real time."
+)
+@options.live
+def command(
+    file: str,
+    speed: float,
+    mode: str,
+    model: Path | None,
+    as_json: bool,
+    duration_s: float | None,
+    play: str | None,
+) -> None:
+    """Watch a recording as if it were live."""
+    from stetho.cli.session import Session, monitor
+    from stetho.cli.startup import ready_model
+    from stetho.screen.terminal import Key
+    from stetho.sources.file import FileSource
+    from stetho.sources.replay import Replay
+
+    def change_speed(factor: float) -> None:
+        replay.speed = min(max(replay.speed * factor, _SLOWEST), _FASTEST)
+
+    def prepare(session: Session) -> None:
+        session.keys |= {
+            "space": Key("pause or go on", lambda: setattr(replay, "paused", not replay.paused)),
+            "←": Key(f"back {_SEEK_S} s", lambda: replay.seek(-_SEEK_S)),
+            "→": Key(f"forward {_SEEK_S} s", lambda: replay.seek(_SEEK_S)),
+            "[": Key("half the speed", lambda: change_speed(0.5)),
+            "]": Key("twice the speed", lambda: change_speed(2)),
+        }
+
+    with Replay(lambda: FileSource(file), speed) as replay:
+        monitor(replay, ready_model(mode, model), as_json, duration_s, play, prepare, file)

@@ -1,0 +1,17 @@
+"""What stetho accepts. These need no heavy import, so that `--help` can show them."""
+
+MODES = ("heart", "lung")
+MIN_RATE_HZ, MAX_RATE_HZ = 1_000, 384_000
+MAX_CHANNELS = 32
+MAX_FILE_BYTES = 64 * 2**30
+MAX_DURATION_S = 72 * 3600
+# Each raw format's width in bytes and NumPy type. Three-byte samples are widened to four.
+PCM_FORMATS = {
+    "u8": (1, "u1"),
+    "s16le": (2, "<i2"),
+    "s16be": (2, ">i2"),
+    "s24le": (3, "<i4"),
+    "s32le": (4, "<i4"),
+    "f32le": (4, "<f4"),
+}
+EXPORT_FORMATS = ("csv", "audacity", "tsv", "fhir")
