@@ -29,6 +29,10 @@ class Pipeline:
     def stop(self) -> None:
         self._stopped = True
 
+    def restart_analysis(self) -> None:
+        """Forget what was heard so far. Call it from a sink."""
+        self._analyzers = {}
+
     def switch_mode(self) -> None:
         self.mode = "lung" if self.mode == "heart" else "heart"
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, is_dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 if TYPE_CHECKING:
     from stetho.dsp.jit import Floats
@@ -23,6 +23,11 @@ def combine_verdicts(verdicts: Iterable[Verdict]) -> Verdict:
     if counts["present"]:
         return "present"
     return "absent" if 2 * counts["absent"] > counts.total() else "unsure"
+
+
+def gravest(verdicts: Iterable[Verdict]) -> Verdict:
+    """Of several findings at one site, the one that its mark shows."""
+    return min(verdicts, key=("present", "unsure", "absent").index, default="unsure")
 
 
 class Event(NamedTuple):
@@ -82,6 +87,32 @@ class Summary:
     def rate_per_min(self) -> float | None:
         """The heart rate or the breath rate, whichever the mode measures."""
         return self.heart_rate_bpm or self.breath_rate_per_min
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Summary":
+        """The reverse of `to_dict`. It raises KeyError, TypeError or ValueError for anything else."""
+
+        def findings(part: dict[str, Any]) -> dict[str, Finding]:
+            found = {name: Finding(**values) for name, values in part["findings"].items()}
+            if not all(f.verdict in get_args(Verdict) and 0 <= f.probability <= 1 for f in found.values()):
+                raise ValueError("not a verdict")
+            return found
+
+        if (
+            stored["schema"] != SCHEMA
+            or stored["quality"] not in get_args(Quality)
+            or stored["mode"] not in _ONLY_IN_MODE
+        ):
+            raise ValueError("not a summary")
+        parts = {
+            "findings": findings(stored),
+            "placements": [Placement(**site | {"findings": findings(site)}) for site in stored["placements"]],
+            "events": [
+                Event(e["type"], float(e["start_s"]), float(e["end_s"]), e.get("pitch_hz"))
+                for e in stored["events"]
+            ],
+        }
+        return cls(**{one.name: stored[one.name] for one in fields(cls) if one.name in stored} | parts)
 
     def to_dict(self) -> dict[str, Any]:
         values = as_plain(self)

@@ -1,5 +1,7 @@
-"""Measurements of sound for people to look at, shared by the dashboard and the report."""
+"""Sound made ready for people to look at or play, for the dashboard, the report and the exports."""
 
+import io
+import wave
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,13 +9,20 @@ import numpy as np
 
 from stetho.dsp.design import dct_matrix
 from stetho.dsp.frontend import FrontEnd
-from stetho.dsp.jit import Floats
+from stetho.dsp.jit import Doubles, Floats
+from stetho.dsp.resample import Resampler
 from stetho.dsp.spec import FeatureSpec
 from stetho.results import Event
+from stetho.sources.file import FileSource
+from stetho.storage import pcm_bytes
 
 DISPLAY_RATE = 4000
 DISPLAY_BANDS_HZ = {"heart": (25.0, 800.0), "lung": (100.0, 1600.0)}
+LONGEST_EXCERPT_S = 120
+_PLAYABLE_RATE = 8000
 _BEAT_STEP_S, _BEAT_LEAD_S = 0.005, 0.08
+# Dark to bright, so that it also reads in grey.
+_HEAT_COLOURS = np.array([(0, 0, 8), (60, 20, 110), (170, 45, 110), (245, 125, 40), (252, 245, 170)])
 
 
 class Spectrogram:
@@ -75,3 +84,31 @@ def averaged_beat(sound: Floats, start_s: float, events: Sequence[Event]) -> Ave
     envelope = np.median(np.abs(cuts).reshape(len(cuts), steps, step).max(axis=2), axis=0)
     shares = ((_BEAT_LEAD_S + time_s) / length_s for time_s in (s1_s, s2_s))
     return AveragedBeat(envelope / (envelope.max() + 1e-12), next(shares), next(shares), len(cuts))
+
+
+def heat_colour(shares: Floats | Doubles) -> Doubles:
+    """Red, green and blue from 0 to 255, for brightness from 0 to 1."""
+    stops = np.linspace(0, 1, len(_HEAT_COLOURS))
+    return np.stack([np.interp(shares, stops, channel) for channel in _HEAT_COLOURS.T], axis=-1)
+
+
+def excerpt(file: str) -> Floats:
+    """The start of a recording at the display rate, less its offset."""
+    with FileSource(file) as source:
+        resampler, parts = Resampler(source.rate, DISPLAY_RATE), []
+        for block in source.blocks():
+            parts.append(resampler.push(np.nan_to_num(block.samples, posinf=0, neginf=0)))
+            if block.start_sample > LONGEST_EXCERPT_S * source.rate:
+                break
+    sound = np.concatenate(parts)[: LONGEST_EXCERPT_S * DISPLAY_RATE]
+    return sound - np.median(sound) if len(sound) else sound
+
+
+def playable_wav(sound: Floats) -> bytes:
+    """At one level whatever the gain was, and at a rate that every browser takes."""
+    raised = Resampler(DISPLAY_RATE, _PLAYABLE_RATE).push(sound)
+    with io.BytesIO() as file:
+        with wave.open(file, "wb") as wav:
+            wav.setparams((1, 2, _PLAYABLE_RATE, 0, "NONE", ""))
+            wav.writeframes(pcm_bytes(raised * (0.8 / max(np.abs(raised).max(initial=0), 1e-3)), 2))
+        return file.getvalue()

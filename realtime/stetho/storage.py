@@ -7,6 +7,7 @@ import wave
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -39,8 +40,14 @@ def create_private(path: Path) -> BinaryIO:
 
 
 def write_new(path: Path, content: str) -> None:
-    with explained(path), create_private(path) as file:
-        file.write(content.encode(errors="backslashreplace"))
+    with explained(path):
+        file = create_private(path)
+        try:
+            with file:
+                file.write(content.encode(errors="backslashreplace"))
+        except OSError:
+            path.unlink()  # half a file would pass for a whole one, and block its name
+            raise
 
 
 def check_unused(path: Path) -> Path:
@@ -49,6 +56,12 @@ def check_unused(path: Path) -> Path:
         if path.exists():
             raise FileExistsError(errno.EEXIST, "", str(path))
     return path
+
+
+def unused_sibling(path: Path, *companions: str) -> Path:
+    """`path`, or else the first of NAME-002, NAME-003 and so on that is free, also with the other suffixes."""
+    paths = chain([path], (path.with_stem(f"{path.stem}-{number:03}") for number in count(2)))
+    return next(p for p in paths if not any(map(os.path.lexists, [p, *map(p.with_suffix, companions)])))
 
 
 def timestamp() -> str:
@@ -72,6 +85,12 @@ def replace_file(path: Path, content: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
+def pcm_bytes(samples: Floats, sample_bytes: int) -> bytes:
+    scale = 2 ** (8 * sample_bytes - 1)
+    whole = np.rint(samples * scale).clip(-scale, scale - 1).astype("<i4")
+    return whole.view(np.uint8).reshape(-1, 4)[:, :sample_bytes].tobytes()
+
+
 class WavWriter:
     """A mono WAV whose header is true after every write, so that it opens even after `kill -9`."""
 
@@ -83,9 +102,7 @@ class WavWriter:
         self.write(np.zeros(0, np.float32))
 
     def write(self, samples: Floats) -> None:
-        scale = 2 ** (8 * self._sample_bytes - 1)
-        whole = np.rint(samples * scale).clip(-scale, scale - 1).astype("<i4")
-        self._wave.writeframes(whole.view(np.uint8).reshape(-1, 4)[:, : self._sample_bytes].tobytes())
+        self._wave.writeframes(pcm_bytes(samples, self._sample_bytes))
         self._file.flush()
         self.frames += len(samples)
 

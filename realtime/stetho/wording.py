@@ -21,6 +21,7 @@ OTHER_MODE = {
 
 RATE_KEYS = {"heart": "heart_rate_bpm", "lung": "breath_rate_per_min"}
 RATE_NAMES = {"heart": ("Heart rate", "bpm"), "lung": ("Breath rate", "a minute")}
+SIGNS = {"present": "▲", "absent": "○", "unsure": "?"}
 QUALITY_NAMES = {"good": "good", "poor": "poor", "no_signal": "no signal"}
 
 

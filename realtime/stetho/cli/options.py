@@ -76,6 +76,16 @@ device_or_pipe = _together(
         "--channels", type=click.IntRange(1, MAX_CHANNELS), metavar="N", help="In the PCM.  [default: 1]"
     ),
 )
+
+
+def _refuse_model(_context: click.Context, _option: click.Parameter, value: str | None) -> None:
+    if value:
+        raise click.UsageError(
+            "examinations and reports use only the shipped models, whose accuracy was measured"
+        )
+
+
+refused_model = click.option("--model", hidden=True, expose_value=False, callback=_refuse_model)
 formats = click.option(
     "--as",
     "formats",

@@ -10,7 +10,7 @@ from stetho.cli.group import say
 from stetho.model import Model
 from stetho.pipeline import Pipeline
 from stetho.screen.dashboard import Dashboard
-from stetho.screen.terminal import Key, Screen, View, has_screen
+from stetho.screen.terminal import Key, Keys, Screen, View, has_screen
 from stetho.sinks import Sink
 from stetho.sinks.lines import Lines, Message, json_line, plain_line
 from stetho.sources.base import Source
@@ -26,8 +26,7 @@ class Session:
     def __init__(self, source: Source, model: Model, as_json: bool) -> None:
         self.pipeline = Pipeline(source, model.card.mode, model)
         self.on_screen = not as_json and has_screen()
-        self.keys = {"q": Key("quit", self.pipeline.stop)}
-        self.screen: Screen | None = None
+        self.keys = Keys(q=Key("quit", self.pipeline.stop))
         self.sinks: list[Sink] = []
         self._interrupted = False
         self.lines = Lines(sys.stdout, json_line if as_json else plain_line, source.rate, self.pipeline.stop)
@@ -66,8 +65,7 @@ class Session:
         with self._stopping_on_signals(), ExitStack() as closing:
             closing.callback(self.pipeline.source.close)
             if self.on_screen:
-                self.screen = Screen(view, self.keys, self.pipeline.stop)
-                closing.callback(self.screen.close)
+                closing.callback(Screen(view, self.keys, self.pipeline.stop).close)
             for sink in reversed(self.sinks):
                 closing.callback(sink.close)
             self.pipeline.run(self.sinks if self.on_screen else [*self.sinks, self.lines], duration_s)

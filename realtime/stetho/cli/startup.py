@@ -24,12 +24,14 @@ class _CompileNotice(event.Listener):
         """Only the start is worth a word."""
 
 
-event.register("numba:compile", _CompileNotice())
+def announce_compiling() -> None:
+    event.register("numba:compile", _CompileNotice())
 
 
 def ready_model(mode: str, path: Path | None = None, live: bool = True) -> Model:
     """The model, with every kernel compiled or loaded, so that the first block waits for nothing."""
     model = load_model(mode, path)
+    announce_compiling()
     sound = np.sin(np.arange(4800, dtype=np.float32))
     Analyzer(mode, 8000 if live else model.card.specs[0].sample_rate, model).push(sound)
     if live:

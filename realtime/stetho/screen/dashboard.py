@@ -16,15 +16,18 @@ from stetho.screen.paint import Painter
 from stetho.screen.scope import Scope
 from stetho.sinks import Sink
 
+Top = Callable[[Painter, Update, int], list[str]]
 _MOST_WAITING_UPDATES = 3000
 _METER_EVERY_S = 0.25
 
 
 class Dashboard(Sink):
-    """`title` says what is being heard; it is asked again for each frame."""
+    """`title` says what is being heard; it is asked again for each frame. `top` replaces the three panels."""
 
-    def __init__(self, rate: int, title: Callable[[], str], key_hints: str = "") -> None:
-        self._rate, self._title, self._key_hints = rate, title, key_hints
+    def __init__(
+        self, rate: int, title: Callable[[], str], key_hints: str = "", top: Top | None = None
+    ) -> None:
+        self._rate, self._title, self._key_hints, self._top = rate, title, key_hints, top or self._panels
         self._waiting: deque[Update] = deque(maxlen=_MOST_WAITING_UPDATES)
         self._latest: Update | None = None
         self._scope: Scope | None = None
@@ -61,8 +64,7 @@ class Dashboard(Sink):
             self._meter = (20 * math.log10(min(max(1e-9, self._peak), 1e9)), self._latency_s)
             self._peak, self._meter_at_s = 0.0, now_s
 
-    def rows(self, painter: Painter, width: int, height: int, top: list[str] | None = None) -> list[str]:
-        """`top` replaces the three panels."""
+    def rows(self, painter: Painter, width: int, height: int) -> list[str]:
         self._catch_up()
         update, scope = self._latest, self._scope
         if not (update and scope):
@@ -72,14 +74,17 @@ class Dashboard(Sink):
         rows = [
             painter.line(heading, width - len(clock), "bold reverse") + painter.styled(clock, "bold reverse")
         ]
-        rows += top or self._panels(painter, update, width)
+        rows += self._top(painter, update, width)
         for notice in update.notices:
             rows += [
                 painter.line(f" ! {part}", width, "bold reverse red")
                 for part in textwrap.wrap(notice, width - 4)
             ]
         rows.append(painter.line("".join(f" → {advice}" for advice in update.advice), width, "bold yellow"))
-        footer = f" {'? keys  ' + self._key_hints:<{width - len(wording.NOT_A_MEDICAL_DEVICE) - 2}}{wording.NOT_A_MEDICAL_DEVICE}"
+        hints_width = width - len(wording.NOT_A_MEDICAL_DEVICE) - 2
+        footer = (
+            f" {'? keys  ' + self._key_hints:<{hints_width}.{hints_width - 1}}{wording.NOT_A_MEDICAL_DEVICE}"
+        )
         room = height - len(rows) - 1
         rows += scope.rows(painter, width, room) if room >= 5 else [" " * width] * room
         return [*rows[: height - 1], painter.line(footer, width, "dim")]

@@ -11,9 +11,8 @@ from rich.console import COLOR_SYSTEMS, Console, RenderableType
 from rich.style import Style
 
 from stetho.dsp.jit import Floats
+from stetho.sounds import heat_colour
 
-# Dark to bright, so that it also reads in grey.
-HEAT_COLOURS = np.array([(0, 0, 8), (60, 20, 110), (170, 45, 110), (245, 125, 40), (252, 245, 170)])
 _LEVELS = 12
 _SHADES = np.array(list(" ·░▒▓█"))
 _DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint32)
@@ -22,12 +21,6 @@ _DIGITS = {
     "4": ("█ █", "▀▀█", "  █"), "5": ("█▀▀", "▀▀█", "▄▄█"), "6": ("█▀▀", "█▀█", "█▄█"), "7": ("▀▀█", "  █", "  █"),
     "8": ("█▀█", "█▀█", "█▄█"), "9": ("█▀█", "▀▀█", "▄▄█"), "-": ("   ", "▀▀▀", "   "),
 }  # fmt: skip
-
-
-def heat_colour(shares: NDArray) -> NDArray:
-    """Red, green and blue from 0 to 255, for brightness from 0 to 1."""
-    stops = np.linspace(0, 1, len(HEAT_COLOURS))
-    return np.stack([np.interp(shares, stops, channel) for channel in HEAT_COLOURS.T], axis=-1)
 
 
 def large_number(text: str) -> str:

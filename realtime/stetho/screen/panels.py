@@ -13,7 +13,7 @@ HEIGHT = 7
 RATE_WIDTH, SIGNAL_WIDTH = 17, 23
 Line = tuple[str, str]
 """Text and its style."""
-_LOOKS = {"present": ("▲", "bold reverse red"), "absent": ("○", "bold"), "unsure": ("?", "yellow")}
+_STYLES = {"present": "bold reverse red", "absent": "bold", "unsure": "yellow"}
 
 
 @lru_cache(maxsize=64)
@@ -41,22 +41,22 @@ def rate_panel(painter: Painter, mode: str, status: Status) -> list[str]:
 
 
 def _finding_lines(name: str, finding: Finding, alone: bool) -> list[Line]:
-    sign, style = _LOOKS[finding.verdict]
+    sign, style = wording.SIGNS[finding.verdict], _STYLES[finding.verdict]
     headline = f"{sign} {wording.verdict_text(name, finding.verdict).upper()}"
     chance = "" if finding.verdict == "unsure" else wording.probability_text(finding.probability)
     details = wording.details_text(finding)
     if alone:
         note = wording.DOES_NOT_RULE_OUT if finding.verdict == "absent" else details
-        return [(headline, style), (chance and f"probability of a {name} {chance}", ""), (note, ""), ("", "")]
+        return [(headline, style), (chance and f"probability of {name}: {chance}", ""), (note, ""), ("", "")]
     return [(headline, style), (", ".join(filter(None, [chance and f"probability {chance}", details])), "")]
 
 
 def verdict_panel(painter: Painter, status: Status, width: int) -> list[str]:
-    lines = [
-        line
-        for name, found in status.findings.items()
-        for line in _finding_lines(name, found, len(status.findings) == 1)
-    ]
+    likeliest = sorted(status.findings.items(), key=lambda pair: -pair[1].probability)
+    shown = (
+        dict(likeliest[:2]) if len(likeliest) > 2 else status.findings
+    )  # a model of your own may have many
+    lines = [line for name, found in shown.items() for line in _finding_lines(name, found, len(shown) == 1)]
     evidence = f"evidence {bar(status.progress, min(width - 19, 40))} {status.heard_s:3.0f} s"
     title = f"Verdict, placement {status.placement}" if status.placement else "Verdict"
     return panel(painter, title, [*lines, (evidence, "")], width)

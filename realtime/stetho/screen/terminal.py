@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from threading import Event, Thread
 from typing import NamedTuple
@@ -34,12 +34,16 @@ _KEY_NAMES = {
 }
 
 
-class Screen:
-    """`view(painter, width, height)` gives the rows. While `typist` is set, it gets every key."""
+class Keys(dict[str, Key]):
+    typist: Callable[[str], None] | None = None
+    """While it is set, it gets every key."""
 
-    def __init__(self, view: View, keys: Mapping[str, Key], on_lost: Callable[[], None]) -> None:
+
+class Screen:
+    """`view(painter, width, height)` gives the rows."""
+
+    def __init__(self, view: View, keys: Keys, on_lost: Callable[[], None]) -> None:
         self._view, self._keys, self._on_lost = view, keys, on_lost
-        self.typist: Callable[[str], None] | None = None
         self._painter, self._terminal = Painter(), Terminal()
         self._closing, self._showing_help = Event(), False
         self._thread = Thread(target=self._run, daemon=True)
@@ -94,8 +98,8 @@ class Screen:
         return [self._painter.line(f" {line}", width) for line in (text + [""] * height)[:height]]
 
     def _press(self, name: str) -> None:
-        if self.typist:
-            self.typist(name)
+        if typist := self._keys.typist:
+            typist(name)
             return
         self._showing_help = name == "?" and not self._showing_help
         if key := self._keys.get({"=": "+"}.get(name, name.lower())):

@@ -50,6 +50,8 @@ class Lines(Sink):
     ) -> None:
         self._form, self._rate, self._on_closed = form, rate, on_closed
         self._waiting: SimpleQueue[str | None] = SimpleQueue()
+        self.shows_sound = True
+        """False leaves out events and status."""
         self._dropped = 0
         self._notices: tuple[str, ...] = ()
         self._state: object = None
@@ -73,6 +75,9 @@ class Lines(Sink):
             for n in update.notices
             if n not in self._notices
         )
+        self._notices = update.notices
+        if not self.shows_sound:
+            return
         yield from (event.to_dict() for event in update.events)
         state = (
             update.mode,
@@ -87,7 +92,7 @@ class Lines(Sink):
             }
             yield {"type": "status", "time_s": time_s, "mode": update.mode, **fields}
             self._status_at_s = time_s
-        self._notices, self._state = update.notices, state
+        self._state = state
 
     def write(self, update: Update) -> None:
         for message in self._messages(update):

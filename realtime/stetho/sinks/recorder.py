@@ -1,9 +1,9 @@
 """Records exactly the samples that were analysed, with a JSON sidecar beside each WAV."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
@@ -15,7 +15,15 @@ from stetho.dsp.jit import Floats
 from stetho.results import Event, Summary, Update
 from stetho.sinks import Sink
 from stetho.sources.base import Source
-from stetho.storage import WavWriter, check_unused, create_private, explained, replace_json, timestamp
+from stetho.storage import (
+    WavWriter,
+    check_unused,
+    create_private,
+    explained,
+    replace_json,
+    timestamp,
+    unused_sibling,
+)
 
 SIDECAR_VERSION = 1
 DEFAULT_FOLDER = Path("recordings")
@@ -32,6 +40,15 @@ def recording_path(given: str) -> Path:
         path = path.with_name(f"{path.name}.wav")
     check_unused(check_unused(path).with_suffix(".json"))
     return path
+
+
+def read_sidecar(recording: Path) -> dict[str, Any]:
+    """Empty unless stetho made the recording."""
+    try:
+        stored = dict(json.loads(recording.with_suffix(".json").read_bytes()))
+    except (OSError, ValueError, TypeError, RecursionError):
+        return {}
+    return stored if stored.get("format") == "stetho-recording" else {}
 
 
 @dataclass
@@ -109,8 +126,7 @@ class Recorder(Sink):
     def _next_part(self) -> None:
         finished = self._parts[-1]
         finished.wav.close()
-        siblings = (self._path.with_stem(f"{self._path.stem}-{number:03}") for number in count(2))
-        self._begin_part(next(p for p in siblings if not (p.exists() or p.with_suffix(".json").exists())))
+        self._begin_part(unused_sibling(self._path, ".json"))
         self._write_sidecar(finished, [])
 
     def _begin_part(self, path: Path) -> None:

@@ -1,0 +1,29 @@
+"""stetho export"""
+
+from pathlib import Path
+
+import click
+
+from stetho.cli import options
+from stetho.cli.group import say
+
+
+@click.command("export")
+@click.argument("paths", nargs=-1, required=True, metavar="EXAM_OR_FILES...")
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="A new folder.")
+@options.formats
+@options.mode
+def command(paths: tuple[str, ...], out: Path, formats: tuple[str, ...], mode: str) -> None:
+    """Export an examination for other programs.
+
+    It also takes one patient's recordings. For many patients, use `analyze --export`.
+    """
+    from stetho.cli.startup import announce_compiling
+    from stetho.exports import Exports
+    from stetho.visit import Visit
+
+    announce_compiling()
+    visit = Visit.of_paths(paths, mode)
+    with Exports(out, formats) as exports:
+        exports.add(visit)
+    say(f"Wrote {out}")
