@@ -1,9 +1,12 @@
 """Readers for the public data sets, laid out as their publishers give them, and the split by patient."""
 
+import csv
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
+
+from scipy.io.matlab import MatReadError
 
 from stetho.errors import StethoError
 from stetho_lab.datasets import circor, icbhi, kauh, noise, physionet, sprsound
@@ -23,14 +26,17 @@ READERS = {
 def read_corpus(root: Path, names: Iterable[str] = READERS) -> list[Recording]:
     recordings: list[Recording] = []
     for name in names:
+        cure = f"`stetho-lab download {name}` gets it, and docs/data.md shows the layout"
         try:
             found = list(READERS[name](root / name))
         except OSError as error:
+            raise StethoError(f"cannot read {error.filename or root / name}; {cure}") from None
+        except (ValueError, LookupError, csv.Error, MatReadError) as error:
             raise StethoError(
-                f"cannot read {error.filename}; docs/lab.md shows how to lay out {name}"
+                f"the labels in {root / name} are not as published ({error!r}); {cure}"
             ) from None
         if not found:
-            raise StethoError(f"no recordings in {root / name}; docs/lab.md shows how to lay it out")
+            raise StethoError(f"no recordings in {root / name}; {cure}")
         recordings += found
     return recordings
 
@@ -47,7 +53,7 @@ def assign_folds(recordings: list[Recording]) -> dict[Recording, int]:
         stratum = (first.dataset, first.test_only, first.source, heard, first.facts.get("class", ""))
         return (*stratum, zlib.crc32(first.patient.encode()), patient)
 
-    folds = {}
+    folds: dict[Recording, int] = {}
     for dataset in {dataset for dataset, _ in patients}:
         ordered = sorted((patient for patient in patients if patient[0] == dataset), key=dealing_order)
         folds |= {one: n % FOLDS for n, patient in enumerate(ordered) for one in patients[patient]}

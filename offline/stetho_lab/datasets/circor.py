@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterator
 from pathlib import Path
 
+from stetho_lab.datasets.layout import found, located
 from stetho_lab.datasets.record import HEART_STATES, Recording, Span
 
 # The publisher's segmentation of this recording is not a segmentation.
@@ -19,9 +20,9 @@ def _spans(path: Path) -> tuple[Span, ...]:
 
 
 def read(root: Path) -> Iterator[Recording]:
-    with (root / "training_data.csv").open(newline="", encoding="utf-8") as table:
+    with located(root, "training_data.csv").open(newline="", encoding="utf-8") as table:
         visits = {row["Patient ID"]: row for row in csv.DictReader(table)}
-    for path in sorted((root / "training_data").glob("*.wav")):
+    for path in found(root, "training_data/*.wav"):
         visit_id, site = path.stem.split("_")[:2]
         visit = {key: "" if value == "nan" else value for key, value in visits[visit_id].items()}
         heard_here = site in visit["Murmur locations"].split("+")

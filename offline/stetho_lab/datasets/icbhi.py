@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from stetho_lab.datasets.layout import found, located
 from stetho_lab.datasets.record import Recording, Span, breath_label, lung_findings
 
 
@@ -16,11 +17,13 @@ def _without_device(name: str) -> str:
 
 
 def read(root: Path) -> Iterator[Recording]:
-    parts = {_without_device(name): part for name, part in _rows(root / "ICBHI_challenge_train_test.txt")}
-    diagnoses = {row[0]: row[1] for row in _rows(root / "ICBHI_Challenge_diagnosis.txt")}
+    parts = {
+        _without_device(name): part for name, part in _rows(located(root, "ICBHI_challenge_train_test.txt"))
+    }
+    diagnoses = {row[0]: row[1] for row in _rows(located(root, "ICBHI_Challenge_diagnosis.txt"))}
     # Two patients are on both sides of the official split, and must not be trained on.
     tested = {name.split("_")[0] for name, part in parts.items() if part == "test"}
-    for path in sorted((root / "ICBHI_final_database").glob("*.wav")):
+    for path in found(root, "*.wav"):
         patient, *_, device = path.stem.split("_")
         spans = tuple(
             Span(float(start), float(end), breath_label(wheeze == "1", crackles == "1"))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from stetho_lab.datasets.layout import found
 from stetho_lab.datasets.record import Recording
 
 # Labelled normal, but they hold asthma patients' audio.
@@ -11,7 +12,7 @@ _FILTERS = {"B": "bell", "D": "diaphragm", "E": "extended"}
 
 
 def read(root: Path) -> Iterator[Recording]:
-    for path in sorted((root / "Audio Files").glob("*.wav")):
+    for path in found(root, "[BDE]P*.wav"):
         name, description = path.stem.split("_", 1)
         if name in _MISLABELLED:
             continue

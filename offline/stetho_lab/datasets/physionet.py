@@ -8,6 +8,7 @@ from pathlib import Path
 
 from scipy.io import loadmat
 
+from stetho_lab.datasets.layout import found, located
 from stetho_lab.datasets.record import HEART_STATES, Recording, Span
 
 _RATE_HZ = 2000
@@ -47,11 +48,12 @@ def _murmur(source: str, diagnosis: str, abnormal: bool, row: dict[str, str]) ->
 
 
 def read(root: Path) -> Iterator[Recording]:
-    notes = root / "annotations"
-    with (notes / "Online Appendix_training set.csv").open(newline="", encoding="latin-1") as table:
+    appendix_path = located(root, "Online?Appendix_training?set.csv")
+    notes = appendix_path.parent
+    with appendix_path.open(newline="", encoding="latin-1") as table:
         appendix = {row["Challenge record name"]: row for row in csv.DictReader(table)}
     # The publisher's validation/ folder only holds copies of these.
-    for folder in sorted(root.glob("training-?")):
+    for folder in dict.fromkeys(path.parent for path in found(root, "training-?/*.wav")):
         source = folder.name[-1]
         reference = (notes / "updated" / folder.name / "REFERENCE_withSQI.csv").read_text()
         for name, label, quality in csv.reader(reference.split()):

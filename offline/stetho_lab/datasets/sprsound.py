@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from stetho_lab.datasets.layout import found, located
 from stetho_lab.datasets.record import Recording, Span, breath_label, lung_findings
 
 # Rhonchi and stridor are continuous sounds too, and the data set groups them with wheezes.
@@ -21,9 +22,10 @@ def _span(event: dict[str, str]) -> Span:
 
 
 def read(root: Path) -> Iterator[Recording]:
+    release = located(root, "train2022_wav").parent
     for part, (notes, sounds) in _PARTS.items():
-        for note in sorted((root / "BioCAS2022" / notes).glob("*.json")):
-            if not (path := root / "BioCAS2022" / sounds / f"{note.stem}.wav").exists():
+        for note in found(release / notes, "*.json"):
+            if not (path := release / sounds / f"{note.stem}.wav").exists():
                 continue
             annotation = json.loads(note.read_text())
             spans = tuple(sorted(map(_span, annotation["event_annotation"])))
