@@ -1,0 +1,138 @@
+"""Trains a second network for labels that the shipped models do not have."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from pydantic import TypeAdapter, ValidationError
+
+from stetho.dsp.jit import Floats
+from stetho.dsp.spec import whole_number
+from stetho.errors import StethoError
+from stetho.model import Model, load_model, shipped_path
+from stetho_lab.datasets.record import HEART_STATES, Recording
+from stetho_lab.training.config import Recipe, load_recipe
+from stetho_lab.training.export import from_onnx
+from stetho_lab.training.loop import fit
+from stetho_lab.training.network import Network
+from stetho_lab.training.scenes import PHASES, Bag, Piece, Stage
+
+_SHORTER_RUN = {"steps": 1000, "batch": 16, "scene_frames": 300}
+_FIXED = ("mode", "views", "mean_frames", "lag_frames")  # both networks read the same features
+_HELPERS = (*(f"helper_phase_{n}" for n in range(PHASES)), "contact")
+_SMALLEST = {"steps": 1, "batch": 1, "scene_frames": 150, "width": 4}
+
+
+def label_recipe(mode: str, seed: int, changes: Mapping[str, Any]) -> Recipe:
+    """The mode's own recipe, shortened, with `changes`."""
+    if fixed := [name for name in changes if name in _FIXED]:
+        raise StethoError(
+            f"{fixed[0]} cannot be changed: a model of labels shares the shipped model's features"
+        )
+    flat = {"seed": seed, "chances.move": 0, "chances.drowned": 0, **_SHORTER_RUN}
+    for name, value in changes.items():
+        flat |= {f"{name}.{key}": value[key] for key in value} if isinstance(value, dict) else {name: value}
+    recipe = load_recipe(
+        mode, overrides=tuple(f"{name}={json.dumps(v, default=str)}" for name, v in flat.items())
+    )
+    try:
+        recipe = TypeAdapter(Recipe).validate_python(asdict(recipe))
+    except ValidationError as error:
+        raise StethoError(f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg'].lower()}") from None
+    for name, smallest in _SMALLEST.items():
+        whole_number(name, getattr(recipe, name), smallest, 1_000_000)
+    card = load_model(mode).card
+    views = [asdict(spec) for spec in card.specs]
+    return replace(recipe, views=views, mean_frames=card.mean_frames, lag_frames=card.lag_frames)
+
+
+def output_names(findings: Sequence[str]) -> list[str]:
+    """Helper outputs come first. They are trained for what they teach the network, and never read."""
+    return [*_HELPERS, *(name + part for name in findings for part in ("", "_weight"))]
+
+
+class LabelStage(Stage):
+    """Draws every class equally often. A recording's `findings` are its labels."""
+
+    FRAME_TARGETS = ("phase", "contact")
+    FINDINGS = ()
+
+    def __init__(self, recipe: Recipe, sounds: dict[Recording, Floats], findings: Sequence[str]) -> None:
+        self.OUTPUTS = tuple(output_names(findings))  # type: ignore[misc]
+        self.TELLING_BAND_HZ = recipe.specs[0].mel_span_hz  # type: ignore[misc]
+        shares = {pool: 1.0 for recording in sounds for pool in self.pools_of(recording)}
+        weights = recipe.loss_weights | dict.fromkeys(findings, 2.0)
+        super().__init__(replace(recipe, shares=shares, loss_weights=weights), sounds)
+
+    def pools_of(self, recording: Recording) -> Iterable[str]:
+        yield repr(list(recording.findings.values()))
+
+    def draw(self, pool: str) -> Recording:
+        recordings = [recording for source in self.pools[pool].values() for recording in source]
+        return recordings[self.rng.integers(len(recordings))]
+
+    def noise(self, length: int, kind: str | None = None) -> Floats:
+        """Synthetic only, so that training needs nothing but the labelled recordings."""
+        return super().noise(
+            length, kind if kind in self.synthetic else self.rng.choice(list(self.synthetic))
+        )
+
+    def body_interference(self, length: int) -> Floats:
+        return self.noise(length)
+
+    def body_piece(self, kind: str, frames: int) -> Piece:
+        recording = self.draw(kind)
+        events = [span for span in recording.spans if recording.findings.get(span.label)]
+        piece = self.cut(recording, frames, events[self.rng.integers(len(events))] if events else None)
+        for first, last, label in piece.spans:
+            if recording.findings.get(label):
+                piece.bags.append(Bag(label, 1, max(first, 0), last, 0.3))
+            elif label in HEART_STATES:
+                piece.targets["phase"][max(first, 0) : last] = HEART_STATES.index(label)
+        # A label with marked events is unknown for a piece that holds none of them.
+        missed = {span.label for span in events} - {label for *_, label in piece.spans}
+        piece.labels |= {name: value for name, value in recording.findings.items() if name not in missed}
+        self.disturb(piece)
+        return piece
+
+
+def start_path(mode: str, start_from: str) -> Path:
+    return shipped_path(mode) if start_from == "shipped" else Path(start_from)
+
+
+def _carried_over(start: Model, graph: bytes, recipe: Recipe, outputs: Sequence[str]) -> Network:
+    """The weights of `start`, under a new last layer that keeps the outputs whose names it knows."""
+    sizes = {one.name: one.dims for one in onnx.load_from_string(graph).graph.initializer}
+    count = sizes.get("leave.2.bias", [1])[0]
+    network, known = from_onnx(graph, recipe, count), start.card.labels[-count:]
+    old, new = network.leave[-1], torch.nn.Linear(recipe.width, len(outputs))
+    with torch.no_grad():
+        for row, name in enumerate(outputs):
+            if name in known:
+                for part, weights in old.named_parameters():
+                    new.get_parameter(part)[row] = weights[known.index(name)]
+    network.leave[-1] = new
+    return network
+
+
+def train_labels(
+    recipe: Recipe,
+    sounds: dict[Recording, Floats],
+    findings: Sequence[str],
+    start_from: str | None,
+    on_step: Callable[[float], None],
+) -> Network:
+    stage, start = LabelStage(recipe, sounds, findings), None
+    if start_from:
+        path = start_path(recipe.mode, start_from)
+        torch.manual_seed(recipe.seed)
+        start = _carried_over(load_model(recipe.mode, path), path.read_bytes(), recipe, stage.OUTPUTS)
+    network = fit(stage, on_step, start)
+    if not all(np.isfinite(weights.detach().numpy()).all() for weights in network.parameters()):
+        raise StethoError("training diverged; lower learning_rate")
+    return network
