@@ -46,7 +46,10 @@ def finding_text(name: str, finding: Finding) -> str:
     """Such as "murmur heard (probability 96%; holosystolic, loud)". An unsure finding shows no number."""
     if finding.verdict == "unsure":
         return verdict_text(name, "unsure")
-    notes = filter(None, [f"probability {probability_text(finding.probability)}", details_text(finding)])
+    of_what = f" of {name}" * (finding.verdict == "absent")
+    notes = filter(
+        None, [f"probability{of_what} {probability_text(finding.probability)}", details_text(finding)]
+    )
     return f"{verdict_text(name, finding.verdict)} ({'; '.join(notes)})"
 
 

@@ -11,9 +11,6 @@ lag_frames: 9 # an output describes the frame this far back, so it has seen a li
 # Network.
 width: 64
 dilations: [1, 2, 4, 8, 16, 32, 3, 9, 27, 1]
-pitch_channels: 0 # detectors of small spectrogram patches, shared across frequency
-click_channels: 0 # the same across time, on a second, finer view
-colour: 0 # how strongly the mean spectrum's shape is fed in; 0 hides the sensor's colouring
 dropout: 0.0
 band_masking: 0.3
 
@@ -48,7 +45,7 @@ thresholds:
   lifted_s: 0.6 # without contact ends a placement
   lost_s: 6 # without the rhythm ends it too
   shortest_s: 2.8 # before any verdict
-  early_caution: 1.5 # extra log-odds that a verdict needs at `shortest_s`, fading with time
+  early_caution: 2.0 # extra log-odds that a verdict needs at `shortest_s`, fading with time
   hold: 0.6 # log-odds by which evidence may retreat before a verdict is withdrawn
   sound: 0.4 # the least mean probability of an S1 or S2
   sound_audible: 0.2

@@ -11,28 +11,25 @@ lag_frames: 8
 
 width: 64
 dilations: [1, 2, 4, 8, 16, 32, 64, 3, 9, 1]
-pitch_channels: 0
-click_channels: 0
-colour: 0
-dropout: 0.0
+dropout: 0.12
 band_masking: 0.3
 
-steps: 2500
+steps: 6000
 batch: 24
 scene_frames: 450
 learning_rate: 0.003
-weight_decay: 0.1
+weight_decay: 0.2
 loss_weights:
-  {phase: 0.3, contact: 0.4, audible: 0.5, other_organ: 0.1, wheeze_now: 0.6, crackles_now: 0.6, wheeze: 0.5,
+  {phase: 0.5, contact: 0.5, audible: 0.7, other_organ: 0.1, wheeze_now: 1.2, crackles_now: 1.2, wheeze: 0.5,
    crackles: 0.5, unjudgeable: 0.2}
 
 shares:
-  {icbhi_clear: 0.12, icbhi_wheeze: 0.09, icbhi_crackles: 0.09, sprsound_clear: 0.17, sprsound_wheeze: 0.10,
-   sprsound_crackles: 0.11, added_wheeze: 0.04, added_crackles: 0.04, poor: 0.03, heart: 0.06, noise: 0.15}
-chances: {move: 0.15, heartbeat: 0.25, sensor: 0.5, interference: 0.35, drowned: 0.03, respeed: 0.7}
-speed: [0.8, 1.25]
+  {icbhi_clear: 0.13, icbhi_wheeze: 0.10, icbhi_crackles: 0.11, sprsound_clear: 0.18, sprsound_wheeze: 0.10,
+   sprsound_crackles: 0.11, added_wheeze: 0.035, added_crackles: 0.02, poor: 0.03, heart: 0.06, noise: 0.15}
+chances: {move: 0.15, heartbeat: 0.18, sensor: 0.4, interference: 0.22, drowned: 0.03, respeed: 0.7}
+speed: [0.75, 1.3]
 
-folds: {0: [], 2: [], 3: []}
+folds: {0: [], 2: []}
 test_folds: {noise: 1}
 even_odds: true
 false_alarms: 0.08

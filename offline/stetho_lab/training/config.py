@@ -24,9 +24,6 @@ class Recipe:
     lag_frames: int
     width: int
     dilations: list[int]
-    pitch_channels: int
-    click_channels: int
-    colour: float
     dropout: float
     band_masking: float
     steps: int

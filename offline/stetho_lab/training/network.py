@@ -11,7 +11,6 @@ from stetho_lab.training.config import Recipe
 
 _DB_PER_UNIT = 10.0
 _LARGEST_DEPARTURE = 5.0
-_PATCH_FRAMES = 4
 
 
 def _taps(padded: Tensor, count: int, spacing: int) -> Tensor:
@@ -39,37 +38,6 @@ class Block(nn.Module):
         return self.out(functional.relu(mixed))
 
 
-class Patches(nn.Module):
-    """The same small detectors at many places of the spectrogram, each pooled over a group of places."""
-
-    index: Tensor
-
-    def __init__(self, index: Tensor, channels: int, width: int) -> None:
-        """`index` has shape (groups, places, points), and points into the last few rows laid end to end."""
-        super().__init__()
-        groups, self.places, points = index.shape
-        self.register_buffer("index", index.flatten(), persistent=False)
-        self.detect, self.out = nn.Linear(points, channels), nn.Linear(groups * channels, width, bias=False)
-
-    def forward(self, rows: Tensor) -> Tensor:
-        found = self.detect(rows.index_select(-1, self.index).reshape(-1, self.detect.in_features))
-        pooled = functional.relu(found.reshape(-1, self.places, self.detect.out_features).amax(1))
-        return self.out(pooled.reshape(-1, *rows.shape[1:-1], self.out.in_features))
-
-
-def _across_pitch(bands: int, row: int) -> Tensor:
-    """Patches of 8 bands, at every second band, in three groups from low to high."""
-    starts = torch.linspace(0, bands - 8, ((bands - 8) // 6 + 1) * 3).round().long()
-    within = (torch.arange(_PATCH_FRAMES)[:, None] * row + torch.arange(8)).flatten()
-    return (starts[:, None] + within).view(3, -1, len(within))
-
-
-def _across_time(bands: int, row: int, fine_bands: int) -> Tensor:
-    """Patches of 7 frames of the fine view, ending at each of those in the newest row."""
-    fine = (torch.arange(_PATCH_FRAMES)[:, None] * row + torch.arange(bands, row)).flatten()
-    return fine.unfold(0, 7 * fine_bands, fine_bands)[None, -(row - bands) // fine_bands :]
-
-
 class Network(nn.Module):
     """Features of shape (frames, ..., 2 * width of a row) to logits of shape (frames, ..., outputs)."""
 
@@ -83,19 +51,11 @@ class Network(nn.Module):
         self.register_buffer("to_bands", torch.from_numpy(to_bands), persistent=False)
         self.recipe, self.columns, self.bands = recipe, len(to_bands), specs[0].n_mels
         self.enter = nn.Linear(2 * to_bands.shape[1], recipe.width)
-        self.colour = nn.Linear(self.bands - 1, recipe.width, bias=False) if recipe.colour else None
-        self.patches, row = nn.ModuleList(), to_bands.shape[1]
-        if recipe.pitch_channels:
-            self.patches.append(Patches(_across_pitch(self.bands, row), recipe.pitch_channels, recipe.width))
-        if recipe.click_channels:
-            self.patches.append(
-                Patches(_across_time(self.bands, row, specs[1].n_mels), recipe.click_channels, recipe.width)
-            )
         self.blocks = nn.ModuleList(Block(recipe.width, dilation) for dilation in recipe.dilations)
         self.leave = nn.Sequential(
             nn.Linear(recipe.width, recipe.width), nn.ReLU(), nn.Linear(recipe.width, outputs)
         )
-        self.state_shapes = [(_PATCH_FRAMES - 1, to_bands.shape[1])]
+        self.state_shapes = [(1, to_bands.shape[1])]
         self.state_shapes += [(2 * dilation, recipe.width) for dilation in recipe.dilations]
 
     def forward(self, features: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
@@ -114,26 +74,16 @@ class Network(nn.Module):
             kept.append(padded[-frames:].detach().reshape(-1))
             return padded
 
+        # Only each frame's departure from the mean is used: the mean tells the sensor more than the body.
         bands = (features[..., : self.columns] @ self.to_bands).clamp(-_LARGEST_DEPARTURE, _LARGEST_DEPARTURE)
         padded = after_past(self._masked(bands) if self.training else bands)
-        hidden = self.enter(_taps(padded[_PATCH_FRAMES - 2 :], 2, 1))
-        for patches in self.patches:
-            hidden = hidden + patches(_taps(padded, _PATCH_FRAMES, 1))
-        if self.colour:
-            hidden = hidden + self.colour(self._colouring(features))
+        hidden = self.enter(_taps(padded, 2, 1))
         for block in self.blocks:
             change = block(after_past(hidden))
             if self.training and self.recipe.dropout:
                 change = change * functional.dropout(torch.ones_like(change[:1]), self.recipe.dropout)
             hidden = hidden + change
         return self.leave(hidden), torch.cat(kept)
-
-    def _colouring(self, features: Tensor) -> Tensor:
-        """The mean spectrum without its level. Training tilts and bends it at random."""
-        shape = features[..., self.columns + 1 : self.columns + self.bands]
-        if self.training:
-            shape = shape + torch.randn_like(shape[:1]) * 25 / torch.arange(1, self.bands)
-        return shape * (self.recipe.colour / 50)
 
     def _masked(self, bands: Tensor) -> Tensor:
         """Hide a run of bands in some scenes, and roughen others as a codec would."""

@@ -99,7 +99,7 @@ class Judge:
         """A verdict needs a wider margin early on, and once given it survives a small retreat."""
         if heard_s < self._shortest_s:
             return "unsure"
-        margin = self._caution * (self._shortest_s / heard_s) ** 2
+        margin = self._caution * (self._shortest_s / heard_s) ** 1.5
         if log_odds >= self.present + (-self._hold if standing == "present" else margin) + noisy:
             return "present"
         if not noisy and log_odds <= self.absent + (self._hold if standing == "absent" else -margin / 2):

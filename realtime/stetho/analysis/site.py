@@ -8,8 +8,9 @@ from stetho.dsp.jit import Doubles
 from stetho.results import Event, Finding, Placement, Verdict
 
 Details = dict[str, str | float]
-_RECENT_TICKS = 25
-_CONTRADICTION = 1.5  # log-odds beyond a threshold
+_RECENT_TICKS = 32
+# Log-odds beyond each threshold. A few seconds of breathing can pass for a murmur, so that side needs more.
+_PLAINLY_PRESENT, _PLAINLY_ABSENT = 2.5, 1.0
 
 
 class Court:
@@ -77,11 +78,11 @@ class Site:
         """If the last few seconds plainly contradict the rest, the chestpiece slid: they become a new site."""
         court, recent = self._court, self._recent_sums
         earlier = self.sums - recent
-        if min(court.heard_s(earlier), court.heard_s(recent)) < 1.5 * court.shortest_s:
+        if min(court.heard_s(earlier), court.heard_s(recent)) < 1.9 * court.shortest_s:
             return None
         for name, judge in court.judges.items():
             lower, higher = sorted((court.log_odds(earlier, name), court.log_odds(recent, name)))
-            if lower < judge.absent - _CONTRADICTION and higher > judge.present + _CONTRADICTION:
+            if lower < judge.absent - _PLAINLY_ABSENT and higher > judge.present + _PLAINLY_PRESENT:
                 moved = Site(court, self._recent[0][0])
                 for start_s, sums in self._recent:
                     moved.add(sums, start_s, self.end_s)

@@ -29,7 +29,7 @@ class GuidedSession:
             "q": Key("stop; you can resume later", session.pipeline.stop),
         }
         self._dashboard = Dashboard(
-            session.pipeline.source.rate, session.title, "s skip  r redo  q stop", self._panels
+            session.pipeline.source.rate, session.title, "s skip  q stop", self._panels
         )
         if session.on_screen:
             session.add(self._dashboard)

@@ -46,7 +46,8 @@ class Session:
             self.keys["-"] = Key("quieter", lambda: headphones.turn(-1))
 
     def title(self) -> str:
-        return " · ".join([*(sink.label for sink in self.sinks if sink.label), self.pipeline.source.name])
+        source = self.pipeline.source
+        return " · ".join(filter(None, [*(sink.label for sink in self.sinks), source.label, source.name]))
 
     @contextmanager
     def _stopping_on_signals(self) -> Iterator[None]:

@@ -10,6 +10,7 @@ from stetho.analysis.analyzer import Analyzer
 from stetho.cli.group import say
 from stetho.dsp.bandpass import Bandpass
 from stetho.model import Model, load_model
+from stetho.playback.drift import DriftBuffer
 
 
 class _CompileNotice(event.Listener):
@@ -36,5 +37,6 @@ def ready_model(mode: str, path: Path | None = None, live: bool = True) -> Model
     Analyzer(mode, 8000 if live else model.card.specs[0].sample_rate, model).push(sound)
     if live:
         Bandpass((20, 200), 8000).push(sound)
+        DriftBuffer(8000)
     gc.freeze()  # a full collection would otherwise walk all that was imported, and hold up the audio callback
     return model

@@ -65,7 +65,7 @@ class Pictures:
         self.spectrogram = _jpeg(brightness(levels_db).T[::-1].repeat(2, axis=0))
 
         self.beat = averaged_beat(sound, 0, self.events)
-        self.beat_outline = self.beat and _outline(-np.sqrt(self.beat.envelope), np.sqrt(self.beat.envelope))
+        self.beat_outline = self.beat and _outline(-self.beat.envelope, self.beat.envelope)
 
     def percent(self, time_s: float) -> str:
         return f"{100 * time_s / self.length_s:.2f}%"

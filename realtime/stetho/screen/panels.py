@@ -48,7 +48,10 @@ def _finding_lines(name: str, finding: Finding, alone: bool) -> list[Line]:
     if alone:
         note = wording.DOES_NOT_RULE_OUT if finding.verdict == "absent" else details
         return [(headline, style), (chance and f"probability of {name}: {chance}", ""), (note, ""), ("", "")]
-    return [(headline, style), (", ".join(filter(None, [chance and f"probability {chance}", details])), "")]
+    return [
+        (headline + (chance and f" ({chance} likely)" if finding.verdict == "present" else ""), style),
+        (details or (chance and f"probability of {name}: {chance}"), ""),
+    ]
 
 
 def verdict_panel(painter: Painter, status: Status, width: int) -> list[str]:
@@ -70,7 +73,7 @@ def signal_panel(
         (f"quality {wording.QUALITY_NAMES[status.quality].upper()}", quality_style),
         (f"level   {level_db:.0f} dBFS" if level_db > -120 else "level   silent", ""),
         (bar(1 + level_db / 60, SIGNAL_WIDTH - 4), "cyan"),
-        ("latency --" if latency_s is None else f"latency {1000 * latency_s:.0f} ms", ""),
+        ("latency --" if latency_s is None else f"latency {1000 * latency_s:.1f} ms", ""),
         (
             f"lost    {lost_samples} samples" if lost_samples < 1000 else f"lost    {lost_samples}",
             "bold yellow" if lost_samples else "",

@@ -12,7 +12,7 @@ from stetho.results import Event, Update
 from stetho.screen.paint import Painter, marks, trace
 from stetho.sounds import DISPLAY_BANDS_HZ, DISPLAY_RATE, AveragedBeat, Spectrogram, averaged_beat, brightness
 
-_COLUMN_SAMPLES = {"heart": 160, "lung": 480}
+_COLUMN_SAMPLES = {"heart": 200, "lung": 480}
 _KEPT_COLUMNS = 500
 _BANDS = 48
 _MARKS = {"S1": "S1", "S2": "S2", "murmur": "~", "wheeze": "W", "crackles": "c"}
@@ -127,13 +127,12 @@ class Scope:
         if beat is None:
             return [_rule(painter, "Averaged beat", width), *[blank] * (height - 1)]
         along = np.linspace(0, len(beat.envelope) - 1, 2 * width)
-        # The square root lifts a soft murmur into view beside the heart sounds.
-        size = np.sqrt(np.interp(along, np.arange(len(beat.envelope)), beat.envelope)).astype(np.float32)
+        size = np.interp(along, np.arange(len(beat.envelope)), beat.envelope).astype(np.float32)
         places = (
             (round(share * width) - 1, name) for share, name in ((beat.s1_share, "S1"), (beat.s2_share, "S2"))
         )
         return [
-            _rule(painter, f"Averaged beat ({beat.beats})", width),
+            _rule(painter, "Averaged beat", width),
             *(painter.styled(row, "cyan") for row in trace(-size, size, height - 2)),
             painter.styled(marks(width, [(place, place + 2, name) for place, name in places]), "bold"),
         ]

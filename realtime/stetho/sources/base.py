@@ -29,6 +29,8 @@ class Source(ABC):
     """The PCM width that holds its samples exactly."""
     notice: str | None = None
     """A fault that the user should know of, for as long as it lasts."""
+    label: str | None = None
+    """A few words for the dashboard's heading."""
     poll_s = POLL_S
     """How often a live source looks for new sound."""
     speed = 1.0

@@ -51,8 +51,8 @@ class Replay(Source):
     def blocks(self) -> Iterator[Block]:
         while True:
             for block in self._feeder.blocks(self):
-                self.notice = (
-                    "Paused" if self.paused else None if self.speed == 1 else f"At {self.speed:g} × speed"
+                self.label = (
+                    "paused" if self.paused else None if self.speed == 1 else f"{self.speed:g} × speed"
                 )
                 yield block._replace(captured_at=None) if block.start_sample < self._hurry_to else block
                 if self._rewind:

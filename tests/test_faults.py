@@ -1,0 +1,188 @@
+"""Faults that the virtual stethoscope cannot make, by injection."""
+
+import json
+import resource
+import threading
+import time
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from stetho import StethoError, analyze
+from stetho.pipeline import Pipeline
+from stetho.sinks import recorder
+from stetho.sources import portaudio
+from stetho.sources.base import Block, Source
+from stetho.sources.losses import LossDetector
+from stetho.sources.microphone import SPEECH_MODE, Capture, Microphone
+from stetho.sources.pcm import quantised
+from stetho.sources.portaudio import Device
+from stetho.sources.ring import RingBuffer
+from stetho.storage import WavWriter
+from support import heart, messages, python, read_pcm, run
+
+SOUND = quantised(heart("murmur", 20), 2)
+
+
+class Blocks(Source):
+    name, rate = "test", 4000
+
+    def __init__(self, starts):
+        self._starts = starts
+
+    def blocks(self):
+        return (Block(SOUND[start : start + 400], start, time.monotonic()) for start in self._starts)
+
+    def close(self):
+        pass
+
+
+def record(source, path, before_closing=lambda sink: None):
+    pipeline = Pipeline(source)
+    sink = recorder.Recorder(path, source, {}, pipeline.summaries)
+    pipeline.run([sink])
+    before_closing(sink)
+    sink.close()
+    return pipeline.summaries()[-1]
+
+
+def test_an_overrun_loses_the_oldest_frames_and_says_how_many():
+    ring = RingBuffer(100, 1, np.int16)
+    for start in range(0, 270, 30):
+        ring.write(np.arange(start, start + 30, dtype=np.int16).data.cast("B"))
+    first, frames = ring.read(ring.written)
+    assert first == 170 and frames[:, 0].tolist() == list(range(170, 270))
+
+
+@pytest.mark.parametrize(
+    "lateness, flagged, lost_s",
+    [
+        (lambda n: 2.3 * (n >= 300), False, 2.3),
+        (lambda n: max(0, 0.8 - (n - 300) / 100) * (n >= 300), False, 0),
+        (lambda n: n * 3e-6, False, 0),
+        (lambda n: 0.03 * (n >= 300), True, 0.03),
+    ],
+    ids=["a loss with no flag", "a late burst", "clock drift", "a flagged overflow"],
+)
+def test_losses_are_told_from_lateness(lateness, flagged, lost_s):
+    detector = LossDetector(48_000)
+    for n in range(1, 60_000):
+        detector.note(480 * n, n / 100 + lateness(n), flagged and n == 300)
+    assert sum(lost for _, lost in detector.losses) / 48_000 == pytest.approx(lost_s, abs=0.005)
+    assert detector.cleared == 480 * 59_999
+
+
+class Driver:
+    """Stands in for sounddevice, with hardware that runs only at 44.1 kHz."""
+
+    PortAudioError, WasapiSettings = LookupError, dict
+
+    def RawInputStream(self, rate, _block, _device, _channels, _type, _latency, settings, callback, *_, **__):
+        if rate != 44_100:
+            raise LookupError("Invalid sample rate", -9997)
+        self.settings, self.callback = settings, callback
+        return type("Stream", (), {"start": lambda _: None, "close": lambda _: None})()
+
+    def query_hostapis(self):
+        return [{"name": "MME"}, {"name": "Windows WASAPI"}]
+
+    def query_devices(self):
+        names = ["Microphone (USB PnP Sound Devic", "Microphone (USB PnP Sound Device)"]
+        return [
+            {"index": n, "name": name, "hostapi": n, "default_samplerate": 48e3, "max_input_channels": 1}
+            for n, name in enumerate(names)
+        ]
+
+
+@pytest.fixture
+def driver(monkeypatch):
+    driver = Driver()
+    monkeypatch.setattr(portaudio, "call", lambda job: job(driver))
+    monkeypatch.setattr(portaudio, "_open_streams", set())
+    return driver
+
+
+def test_windows_devices_are_listed_once_and_opened_raw_at_a_rate_they_take(driver):
+    [device] = portaudio.list_devices()
+    assert (Microphone(device).rate, driver.settings) == (44_100, {"exclusive": True})
+    with pytest.raises(StethoError, match="Invalid sample rate"):
+        Capture(driver, device, (4000,), 1)
+
+
+def test_a_bluetooth_headset_is_warned_of(driver):
+    assert Microphone(Device(0, "Headset (Hands-Free AG Audio)", 16_000, 1, "MME")).warning == SPEECH_MODE
+
+
+def test_a_reader_that_falls_behind_gets_a_counted_gap(driver):
+    microphone = Microphone(Device(0, "USB", 44_100, 1, "ALSA"))
+    for _ in range(32):
+        driver.callback(bytes(88_200), 44_100, None, SimpleNamespace(input_overflow=False))
+    block = next(block for block in microphone.blocks() if len(block.samples))
+    assert (block.start_sample, len(block.samples)) == (2 * 44_100, 30 * 44_100)
+
+
+def test_no_other_device_ever_takes_the_place_of_a_lost_one():
+    room, moved = (
+        Device(0, "Built-in Microphone", 48_000, 1, "ALSA"),
+        Device(1, "USB Audio (hw:2,0)", 48_000, 1, "ALSA"),
+    )
+    assert portaudio.same_device("USB Audio", [room]) is None
+    assert portaudio.same_device("USB Audio", [room, moved]) is moved
+
+
+def test_a_gap_is_recorded_as_zeros_and_analysed_alike(tmp_path):
+    live = record(Blocks([*range(0, 30_000, 400), *range(31_200, 80_000, 400)]), tmp_path / "a.wav")
+    later = analyze(tmp_path / "a.wav")
+    assert (later.events, later.findings, later.heart_rate_bpm) == (
+        live.events,
+        live.findings,
+        live.heart_rate_bpm,
+    )
+    assert json.loads((tmp_path / "a.json").read_text())["gaps"] == [{"start_s": 7.5, "end_s": 7.8}]
+
+
+def test_a_recording_goes_on_past_the_size_limit_and_overwrites_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(recorder, "LARGEST_WAV_BYTES", 70_002)
+    (tmp_path / "a-002.wav").write_text("another recording")
+    record(Blocks(range(0, 80_000, 400)), tmp_path / "a.wav")
+    parts = [read_pcm(tmp_path / name)[0] for name in ("a.wav", "a-003.wav", "a-004.wav")]
+    assert np.array_equal(np.concatenate(parts), SOUND * 32768)
+    assert (tmp_path / "a-002.wav").read_text() == "another recording"
+
+
+def test_a_slow_disk_holds_up_nothing_and_loses_nothing(tmp_path, monkeypatch):
+    awake, write, notices = threading.Event(), WavWriter.write, []
+    monkeypatch.setattr(
+        WavWriter, "write", lambda wav, samples: (len(samples) and awake.wait(), write(wav, samples))
+    )
+    record(
+        Blocks(range(0, 80_000, 400)),
+        tmp_path / "a.wav",
+        lambda sink: (notices.append(sink.notice), awake.set()),
+    )
+    assert "DISK IS SLOW" in notices[0] and len(read_pcm(tmp_path / "a.wav")[0]) == 80_000
+
+
+def test_a_full_disk_is_announced_and_monitoring_goes_on(tmp_path):
+    pcm = (np.tile(SOUND, 10) * 32768).astype("<i2")
+    done = run(
+        *("listen", "--stdin", "--rate", 4000, "--format", "s16le", "--json", "--record", tmp_path / "a.wav"),
+        input=pcm.tobytes(),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (700_001, 700_001)),
+    )
+    assert done.returncode == 1 and "NOT RECORDING" in done.stderr and messages(done)[-1]["duration_s"] == 200
+    kept = read_pcm(tmp_path / "a.wav")[0]
+    assert len(kept) > 250_000 and np.array_equal(kept, pcm[: len(kept)])
+
+
+def test_it_runs_where_no_cache_folder_is_writable():
+    code = """
+from numba.core import caching
+def refuse(locator): raise PermissionError
+caching._CacheLocator.ensure_cache_path = refuse
+import numpy as np
+from stetho.dsp.bandpass import Bandpass, _filter
+print(_filter.stats.cache_path, Bandpass((20, 400), 4000).push(np.ones(9, "f4")).any())
+"""
+    assert python(code).stdout.split() == ["None", "True"]

@@ -1,0 +1,109 @@
+"""The screens, in a real pseudo-terminal."""
+
+import fcntl
+import os
+import pty
+import select
+import struct
+import subprocess
+import termios
+from contextlib import contextmanager, suppress
+
+import pyte
+import pytest
+from rich.console import Console
+from rich.text import Text
+
+from stetho import Analyzer
+from stetho.screen.dashboard import Dashboard
+from stetho.screen.paint import Painter
+from support import SCRIPTS, at_rate, eventually, heart, lung, read_pcm, save
+
+
+@contextmanager
+def terminal(*arguments):
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
+    screen = pyte.Screen(80, 24)
+    stream = pyte.ByteStream(screen)
+
+    def shows(words):
+        with suppress(OSError):
+            if select.select([ours], [], [], 0)[0]:
+                stream.feed(os.read(ours, 1 << 20))
+        return words in "\n".join(screen.display)
+
+    def press(keys, expected):
+        os.write(ours, keys.encode())
+        eventually(lambda: shows(expected))
+
+    environment = os.environ | {"TERM": "xterm", "PYTHONUTF8": "1"}
+    with subprocess.Popen(
+        [SCRIPTS / "stetho", *map(str, arguments)],
+        stdin=theirs,
+        stdout=theirs,
+        stderr=theirs,
+        env=environment,
+    ) as process:
+        try:
+            yield press
+            assert process.wait(30) == 0
+        finally:
+            process.kill()
+            os.close(ours)
+            os.close(theirs)
+
+
+@pytest.mark.parametrize("size", [(60, 20), (80, 24), (160, 48), (701, 90)])
+@pytest.mark.parametrize("colours", ["truecolor", None])
+@pytest.mark.parametrize(
+    "mode, sound, words",
+    [("heart", heart("murmur"), "▲ MURMUR HEARD"), ("lung", lung("wheeze"), "▲ WHEEZE HEARD")],
+)
+def test_the_dashboard_fills_the_window_exactly(size, colours, mode, sound, words):
+    dashboard = Dashboard(4000, lambda: "心音\x1b[2J.wav")
+    dashboard.write(Analyzer(mode).push(sound))
+    rows = [
+        Text.from_ansi(row)
+        for row in dashboard.rows(Painter(Console(color_system=colours, force_terminal=True)), *size)
+    ]
+    assert [row.cell_len for row in rows] == [size[0]] * size[1]
+    text = "\n".join(row.plain for row in rows)
+    assert r"\x1b[2J" in text and "Not a medical device" in text and words in text
+
+
+def test_replay_keys(tmp_path):
+    with terminal("replay", save(tmp_path / "a.wav", heart("murmur", 300))) as press:
+        press("", "Heart rate")
+        press(" ", "paused")
+        press("\x1b[C" * 13, " 1:0")
+        press("", "MURMUR HEARD")
+        press("\x1b[D" * 20, " 0:00")
+        press("?", "half the speed")
+        press("] ", "2 × speed")
+        press("q", "heart mode, quality")
+
+
+def test_the_input_is_chosen_and_the_mode_switched_without_breaking_the_recording(stethoscope, tmp_path):
+    stethoscope.start()
+    with terminal("listen", "--record", tmp_path / "a.wav") as press:
+        press("", "Which input")
+        press("0\n", "recording")
+        press("m", "Breath rate")
+        press("", " 0:02")
+        press("q", "lung mode")
+    samples, rate = read_pcm(tmp_path / "a.wav")
+    assert len(samples) >= 2 * rate and len(list(tmp_path.glob("*.wav"))) == 1
+
+
+def test_an_examination_by_its_keys(stethoscope, tmp_path):
+    stethoscope.start()
+    with terminal("exam", "--device", 0, "--out", tmp_path / "e") as press:
+        press("", "Place the chestpiece here")
+        press("nquiet <room>", "quiet <room>_")
+        press("\ns", "PULMONIC")
+        stethoscope.begin("play", save(tmp_path / "a.wav", at_rate(heart("murmur"), 4000, 48_000), 48_000))
+        press("", "Pulmonic: murmur heard")
+        press("ss", "The report to send")
+    page = (tmp_path / "e/report.html").read_text()
+    assert "quiet &lt;room&gt;" in page and "Skipped: Aortic, Tricuspid, Mitral" in page
