@@ -69,7 +69,7 @@ def test_real_noise_and_speech_get_no_verdict(samples, mode):
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("level", [0, 0.3])
 def test_silence_is_no_signal(mode, level):
-    summary = summary_of(np.full(20_000, level), mode)
+    summary = summary_of(np.full(20_000, float(level)), mode)
     assert (summary.quality, summary.advice, summary.events) == ("no_signal", [wording.SILENCE], [])
 
 

@@ -1,6 +1,6 @@
 """The one loop: blocks from a source, through the Analyzer, to the sinks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,16 @@ from stetho.sources.file import FileSource
 
 if TYPE_CHECKING:
     from stetho.profiles import Profile
+
+
+_LONGEST_UPDATE_S = 0.1  # so that a sink sees each change of status, even in sound that comes in a rush
+
+
+def _in_short_pieces(blocks: Iterator[Block], longest: int) -> Iterator[Block]:
+    for block in blocks:
+        yield block._replace(samples=block.samples[:longest]) if len(block.samples) > longest else block
+        for done in range(longest, len(block.samples), longest):
+            yield Block(block.samples[done : done + longest], block.start_sample + done, block.captured_at)
 
 
 class Pipeline:
@@ -49,7 +59,10 @@ class Pipeline:
     def run(self, sinks: Sequence[Sink] = (), duration_s: float | None = None) -> None:
         """Until the source ends, `duration_s` of audio time has passed, or `stop()`."""
         last_sample = None if duration_s is None else round(duration_s * self.source.rate)
-        for block in self.source.blocks():
+        blocks = self.source.blocks()
+        for block in (
+            _in_short_pieces(blocks, round(_LONGEST_UPDATE_S * self.source.rate)) if sinks else blocks
+        ):
             if last_sample is not None:
                 start = min(block.start_sample, last_sample)
                 block = block._replace(samples=block.samples[: last_sample - start], start_sample=start)

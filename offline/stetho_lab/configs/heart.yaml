@@ -21,13 +21,13 @@ scene_frames: 450
 learning_rate: 0.003
 weight_decay: 0.1
 loss_weights:
-  {phase: 1.4, contact: 0.5, audible: 0.7, other_organ: 0.1, murmur_now: 1, murmur: 1, unjudgeable: 0.4,
+  {phase: 1.3, contact: 0.5, audible: 0.9, other_organ: 0.1, murmur_now: 1, murmur: 1.2, unjudgeable: 0.4,
    early: 0.04, mid: 0.04, holo: 0.04, loud: 0.06}
 
 # What a scene is made from, and how often each change is made to it.
 shares:
-  {child_murmur: 0.22, child_clear: 0.30, child_unknown: 0.05, adult_clear: 0.12, adult_murmur: 0.03,
-   adult_other: 0.02, added_murmur: 0.08, textbook: 0.04, lung: 0.05, noise: 0.14}
+  {child_murmur: 0.22, child_clear: 0.33, child_unknown: 0.05, adult_clear: 0.12, adult_murmur: 0.03,
+   adult_other: 0.02, added_murmur: 0.08, textbook: 0.035, lung: 0.05, noise: 0.15}
 chances: {move: 0.2, sensor: 0.5, interference: 0.35, drowned: 0.05, rhythm: 0.25, respeed: 0.7}
 speed: [0.68, 1.33]
 

@@ -25,7 +25,7 @@ loss_weights:
 
 shares:
   {icbhi_clear: 0.13, icbhi_wheeze: 0.10, icbhi_crackles: 0.11, sprsound_clear: 0.18, sprsound_wheeze: 0.10,
-   sprsound_crackles: 0.11, added_wheeze: 0.035, added_crackles: 0.02, poor: 0.03, heart: 0.06, noise: 0.15}
+   sprsound_crackles: 0.11, added_wheeze: 0.035, added_crackles: 0.02, poor: 0.03, heart: 0.06, noise: 0.16}
 chances: {move: 0.15, heartbeat: 0.18, sensor: 0.4, interference: 0.22, drowned: 0.03, respeed: 0.7}
 speed: [0.75, 1.3]
 

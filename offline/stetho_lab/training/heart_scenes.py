@@ -32,6 +32,7 @@ class HeartStage(Stage):
     FRAME_TARGETS = ("phase", "contact", "audible", "other_organ", "murmur_now")
     DATASETS = ("circor2022", "physionet2016", "icbhi2017", "sprsound", "noise")
     FINDINGS = ("murmur",)
+    LOST_WHEN_DROWNED = ("murmur_now",)
     TELLING_BAND_HZ = (80, 500)
 
     def pools_of(self, recording: Recording) -> Iterable[str]:
@@ -114,12 +115,15 @@ class HeartStage(Stage):
         band_hz = (low_hz, min(low_hz * rng.uniform(2, 5), 900))
         begin = rng.choice([0, rng.uniform(0, 0.5)])
         end = rng.choice([1, rng.uniform(begin + 0.45, 1)])
+        longest = rng.choice(
+            [np.inf, rng.uniform(10, 24)]
+        )  # frames; a murmur need not grow with a slow diastole
         peak, edge_level = rng.uniform(0.05, 0.95), rng.uniform(0.1, 1)
         envelope = np.zeros(len(phase))
         for first, last, label in piece.spans:
             if label == state and last > first:
                 at = np.arange(max(first, 0), min(last, len(phase)))
-                along = ((at + 0.5 - first) / (last - first) - begin) / (end - begin)
+                along = ((at + 0.5 - first) / min(last - first, longest) - begin) / (end - begin)
                 shape = np.interp(along, [0, peak, 1], [edge_level, 1, edge_level], left=0, right=0)
                 envelope[at] = shape * rng.uniform(0.75, 1.25)
         if (envelope > 0).sum() < 12:

@@ -22,6 +22,7 @@ class LungStage(Stage):
     FRAME_TARGETS = ("phase", "contact", "audible", "other_organ", "wheeze_now", "crackles_now")
     DATASETS = ("icbhi2017", "sprsound", "circor2022", "physionet2016", "noise")
     FINDINGS = ("wheeze", "crackles")
+    LOST_WHEN_DROWNED = FRAME_TARGETS
     TELLING_BAND_HZ = (150, 1000)
 
     def pools_of(self, recording: Recording) -> Iterable[str]:

@@ -9,6 +9,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from stetho.dsp.bandpass import Bandpass
+from stetho.dsp.hum import HumCanceller
 from stetho.dsp.jit import Floats, Integers
 from stetho.features import RunningMean, Views
 from stetho_lab.audio import resampled
@@ -19,7 +20,7 @@ from stetho_lab.training.sensors import Sensors
 from stetho_lab.training.synthetic import RATE, from_db, log_uniform, rms
 
 PHASES = 4  # a model's first outputs are the phases of the beat or breath
-_SYNTHETIC_CLIPS = {"handling": 200, "music": 100, "ticking": 50, "siren": 40, "hum": 30, "air": 30}
+_SYNTHETIC_CLIPS = {"handling": 200, "music": 100, "ticking": 50, "siren": 40, "hum": 50, "air": 100}
 
 
 class Bag(NamedTuple):
@@ -58,6 +59,8 @@ class Stage(ABC):
     """`phase`, then the outputs that have a target in each frame."""
     DATASETS: ClassVar[tuple[str, ...]]
     FINDINGS: ClassVar[tuple[str, ...]]
+    LOST_WHEN_DROWNED: ClassVar[tuple[str, ...]] = ()
+    """The frame targets that are no longer known under loud noise."""
     TELLING_BAND_HZ: ClassVar[tuple[float, float]]
     """Where the findings are heard, and so where the level of added noise is measured."""
 
@@ -70,6 +73,8 @@ class Stage(ABC):
             kind: [synthetic.synthesize(kind, rng, 12 * RATE) for _ in range(count)]
             for kind, count in _SYNTHETIC_CLIPS.items()
         }
+        # The Analyzer takes hum out, so what is left of it must be known for what it is too.
+        self.synthetic["hum"] += [HumCanceller(RATE).push(clip) for clip in self.synthetic["hum"]]
         self.pools: dict[str, dict[str, list[Recording]]] = defaultdict(lambda: defaultdict(list))
         for recording in sounds:
             for pool in [recording.source] if recording.dataset == "noise" else self.pools_of(recording):
@@ -135,7 +140,7 @@ class Stage(ABC):
     def noise(self, length: int, kind: str | None = None) -> Floats:
         rng = self.rng
         kinds = ["esc", "speech", *_SYNTHETIC_CLIPS]
-        kind = kind or kinds[rng.choice(len(kinds), p=[0.4, 0.17, 0.16, 0.11, 0.06, 0.04, 0.03, 0.03])]
+        kind = kind or kinds[rng.choice(len(kinds), p=[0.35, 0.14, 0.13, 0.09, 0.05, 0.03, 0.06, 0.15])]
         if kind == "esc":
             sound = self.sounds[self.draw(kind)]
         elif kind == "speech":
@@ -170,8 +175,8 @@ class Stage(ABC):
         if self.chance("drowned"):
             self.mix(piece, self.noise(length, rng.choice(["air", "air", "handling"])), rng.uniform(3, 12))
             piece.labels, piece.bags = {"unjudgeable": 1}, []
-            for name in self.FINDINGS:
-                piece.targets[f"{name}_now"][:] = np.nan
+            for name in self.LOST_WHEN_DROWNED:
+                piece.targets[name][:] = np.nan
         elif self.chance("interference"):
             other = self.body_interference(length) if rng.random() < 0.4 else self.noise(length)
             self.mix(piece, other, rng.uniform(-28, -6))

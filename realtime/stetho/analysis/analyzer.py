@@ -98,7 +98,7 @@ class Analyzer:
             file,
             self.mode,
             round(self.time_s, 3),
-            *tracker.quality_and_advice(),
+            *tracker.quality_and_advice(self.time_s),
             tracker.findings(),
             tracker.placements(),
             sorted(tracker.events, key=attrgetter("start_s")),

@@ -202,13 +202,18 @@ class Tracker:
             )
         return combined
 
-    def quality_and_advice(self) -> tuple[Quality, list[str]]:
+    def quality_and_advice(self, duration_s: float) -> tuple[Quality, list[str]]:
         """For the whole stream: what stood in the way for longest, if anything was left unsure."""
         troubles = Counter({name: ticks for name, ticks in self._troubles.items() if name})
         clipped = troubles[wording.CLIPPING] > self._troubles.total() / 3
         if all(verdict != "unsure" for verdict, _ in self._overall.values()):
             return ("poor", [wording.CLIPPING]) if clipped else ("good", [])
-        if not self._troubles and self._trouble == wording.SILENCE:
+        ever_confirmed = self.events or self.placements()
+        if (
+            not ever_confirmed
+            and self._trouble == wording.SILENCE
+            and self._troubles.total() * self._tick_s <= duration_s / 2
+        ):
             return "no_signal", [wording.SILENCE]
         troubles[wording.KEEP_LISTENING] //= 2  # every start has some of this, whatever is wrong
         cause = wording.CLIPPING if clipped else troubles.most_common(1)[0][0]

@@ -33,7 +33,7 @@ def ready_model(mode: str, path: Path | None = None, live: bool = True) -> Model
     """The model, with every kernel compiled or loaded, so that the first block waits for nothing."""
     model = load_model(mode, path)
     announce_compiling()
-    sound = np.sin(np.arange(4800, dtype=np.float32))
+    sound = np.sin(np.arange(12_000, dtype=np.float32))
     Analyzer(mode, 8000 if live else model.card.specs[0].sample_rate, model).push(sound)
     if live:
         Bandpass((20, 200), 8000).push(sound)

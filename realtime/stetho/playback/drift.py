@@ -8,7 +8,7 @@ from stetho.dsp.jit import Doubles, Floats, cleaned, kernel
 
 CEILING = 0.35  # of full scale; no sample is ever louder
 FADE_IN_S = 0.5
-_SPARE_S = 0.003  # the least that should be left in the buffer after a read
+_SPARE_S = 0.011  # left after any read: as the clocks slip, a whole block can suddenly come late
 _LONGEST_BACKLOG_S = 0.06
 _LOOK_S = 0.5
 _MOST_STRETCH = 0.01
@@ -72,13 +72,13 @@ class DriftBuffer:
             or (spare > self._margin and self._dry)
             or spare > self._margin + _LONGEST_BACKLOG_S * rate
         ):
-            state[_POSITION] = max(state[_POSITION], written - (2 * len(out) + self._margin) * speed)
+            state[_POSITION] = max(state[_POSITION], written - (1.5 * len(out) + self._margin) * speed)
             state[_FADE], state[_TAIL] = 0, state[_LAST]
             state[_FADE_STEP] = 1 / (FADE_IN_S * rate) if self._fade_in_due else 1 / (_RESUME_S * rate)
             self._dry = spare <= self._margin
             self._fade_in_due &= self._dry
         elif spare < 2 and not self._dry:  # keep more in hand for a while
-            self._dry, self._margin = True, min(self._margin + _SPARE_S * rate, _LONGEST_BACKLOG_S * rate)
+            self._dry, self._margin = True, min(self._margin + _SPARE_S / 2 * rate, _LONGEST_BACKLOG_S * rate)
         self._steer(spare, len(out))
         _read(self._ring, 0 if self._dry else written, speed * (1 + self._stretch), rate, state, out)
 

@@ -89,7 +89,7 @@ class FileSource(Source):
         try:
             self._container = av.open(self._file, "r", options=_OPTIONS)
             self._stream = self._container.streams.audio[0]
-            self.rate, self.channels = self._stream.rate, self._stream.channels
+            self.rate, self.channels = self._stream.codec_context.rate, self._stream.codec_context.channels
         except (av.FFmpegError, IndexError, AttributeError, OSError, ValueError):
             raise StethoError(_NOT_AUDIO) from None
         if not MIN_RATE_HZ <= self.rate <= MAX_RATE_HZ:
