@@ -5,16 +5,17 @@ import numpy as np
 from stetho.dsp.design import butterworth_bandpass
 from stetho.dsp.jit import Doubles, Floats, cleaned, helper, kernel
 
-# Keeps the recursion out of slow subnormal numbers during silence, and is zero as a float32.
+# A tone this faint, at a quarter of the rate, keeps the recursion out of slow subnormal numbers
+# during silence, and is zero as a float32.
 _TRICKLE = 1e-100
 
 
 def bandpass_state(band_hz: tuple[float, float] | None, rate_hz: int) -> Doubles:
-    """The gain, eight feedback coefficients and ten delayed values. Empty for no filter."""
+    """The gain, eight feedback coefficients, ten delayed values and two of the trickle. Empty for no filter."""
     if band_hz is None:
         return np.zeros(0)
     gain, feedback = butterworth_bandpass(band_hz, rate_hz)
-    return np.concatenate([[gain], feedback.ravel(), np.zeros(10)])
+    return np.concatenate([[gain], -feedback.ravel(), np.zeros(10), [_TRICKLE, 0]])
 
 
 @helper
@@ -24,16 +25,16 @@ def run_bandpass(samples: Floats, state: Doubles, out: Floats) -> None:
             out[n] = cleaned(samples[n])
         return
     # Unrolled by hand so that all four sections stay in registers and overlap in the pipeline.
-    gain, p1, p2, q1, q2, r1, r2, s1, s2, x1, x2, a1, a2, b1, b2, c1, c2, d1, d2 = state
+    gain, p1, p2, q1, q2, r1, r2, s1, s2, x1, x2, a1, a2, b1, b2, c1, c2, d1, d2, t1, t2 = state
     for n in range(len(samples)):
-        x = np.float64(cleaned(samples[n]))
-        a = x - x2 + _TRICKLE - p2 * a2 - p1 * a1
-        b = a - a2 + _TRICKLE - q2 * b2 - q1 * b1
-        c = b - b2 + _TRICKLE - r2 * c2 - r1 * c1
-        d = c - c2 + _TRICKLE - s2 * d2 - s1 * d1
+        x = np.float64(cleaned(samples[n])) + t1
+        a = p1 * a1 + (x + (p2 * a2 - x2))
+        b = q1 * b1 + (a + (q2 * b2 - a2))
+        c = r1 * c1 + (b + (r2 * c2 - b2))
+        d = s1 * d1 + (c + (s2 * d2 - c2))
         out[n] = gain * d
-        x1, x2, a1, a2, b1, b2, c1, c2, d1, d2 = x, x1, a, a1, b, b1, c, c1, d, d1
-    for index, value in enumerate((x1, x2, a1, a2, b1, b2, c1, c2, d1, d2)):
+        x1, x2, a1, a2, b1, b2, c1, c2, d1, d2, t1, t2 = x, x1, a, a1, b, b1, c, c1, d, d1, t2, -t1
+    for index, value in enumerate((x1, x2, a1, a2, b1, b2, c1, c2, d1, d2, t1, t2)):
         state[9 + index] = value
 
 

@@ -13,7 +13,8 @@ from stetho.dsp.spec import FeatureSpec, checked_rate
 def resampler_for(spec: FeatureSpec, input_rate: int) -> Resampler:
     """A resampler that keeps the spec's band whole, with as little delay as that allows."""
     top_share = spec.mel_span_hz[1] / spec.sample_rate
-    return Resampler(input_rate, spec.sample_rate, passband_share=min(max(0.4, top_share), 0.475))
+    least_share = 0.3 if input_rate > spec.sample_rate else 0.4
+    return Resampler(input_rate, spec.sample_rate, passband_share=min(max(least_share, top_share), 0.475))
 
 
 class FrontEnd:

@@ -41,28 +41,44 @@ def _weigh(memory: Floats, values: int, count: int, rows: int):  # type: ignore[
 
 
 @helper
+def _twiddled(memory: Floats, at: int, hartley):  # type: ignore[no-untyped-def]
+    """A column's Hartley transform as the real and imaginary parts of its shifted Fourier transform."""
+    p, q, mirrored = load(memory, at), load(memory, at + LANES), mirror(hartley)
+    return multiply_add(hartley, p, mirrored * q), mirrored * p - hartley * q
+
+
+@helper
+def _store_butterfly(memory: Floats, to: int, even, odd) -> None:  # type: ignore[no-untyped-def]
+    store(memory, to, even + odd)
+    store(memory, to + 2 * _PAIR, even - odd)
+
+
+@helper
 def _transform_columns(plan: Integers, memory: Floats) -> None:
-    columns, frame, basis = plan[COLUMNS], plan[FRAME], plan[BASIS]
+    """Four columns at a time, which also go through the FFT's first two passes while they are in registers."""
+    columns, frame, basis, quarter = plan[COLUMNS], plan[FRAME], plan[BASIS], plan[COLUMNS] // 4
     twiddles, spectrum, order = plan[TWIDDLES], plan[SPECTRUM], plan[plan[COLUMN_ORDER] :]
-    for first in range(0, columns, 4):
+    for first in range(quarter):
         a = b = c = d = zeros()
         for row in range(LANES):
             wave, at = load(memory, basis + row * LANES), frame + row * columns + first
             a = multiply_add(spread(memory, at), wave, a)
-            b = multiply_add(spread(memory, at + 1), wave, b)
-            c = multiply_add(spread(memory, at + 2), wave, c)
-            d = multiply_add(spread(memory, at + 3), wave, d)
-        for step, hartley in enumerate((a, b, c, d)):
-            at, to = twiddles + (first + step) * _PAIR, spectrum + order[first + step] * _PAIR
-            p, q, mirrored = load(memory, at), load(memory, at + LANES), mirror(hartley)
-            store(memory, to, multiply_add(hartley, p, mirrored * q))
-            store(memory, to + LANES, mirrored * p - hartley * q)
+            b = multiply_add(spread(memory, at + quarter), wave, b)
+            c = multiply_add(spread(memory, at + 2 * quarter), wave, c)
+            d = multiply_add(spread(memory, at + 3 * quarter), wave, d)
+        at, step, to = twiddles + first * _PAIR, quarter * _PAIR, spectrum + order[first] * _PAIR
+        (a_re, a_im), (b_re, b_im) = _twiddled(memory, at, a), _twiddled(memory, at + step, b)
+        (c_re, c_im), (d_re, d_im) = _twiddled(memory, at + 2 * step, c), _twiddled(memory, at + 3 * step, d)
+        _store_butterfly(memory, to, a_re + c_re, b_re + d_re)
+        _store_butterfly(memory, to + LANES, a_im + c_im, b_im + d_im)
+        _store_butterfly(memory, to + _PAIR, a_re - c_re, b_im - d_im)
+        _store_butterfly(memory, to + _PAIR + LANES, a_im - c_im, d_re - b_re)
 
 
 @helper
 def _fft_across_columns(plan: Integers, memory: Floats) -> None:
     spectrum, end, root = plan[SPECTRUM], plan[SPECTRUM] + plan[COLUMNS] * _PAIR, plan[ROOTS]
-    half = _PAIR
+    half = 4 * _PAIR
     while spectrum + half < end:
         for first in range(spectrum, spectrum + half, _PAIR):
             cos, sin = spread(memory, root), spread(memory, root + 1)
@@ -148,7 +164,7 @@ def _fft_tables(columns: int) -> dict[int, Doubles]:
     lanes = np.arange(LANES)
     angles = 2 * np.pi * np.outer(lanes, lanes) / LANES
     turns = 2 * np.pi * np.outer(np.arange(columns), lanes) / (columns * LANES)
-    roots = np.concatenate([np.pi * np.arange(2**n) / 2**n for n in range(columns.bit_length() - 1)])
+    roots = np.concatenate([np.pi * np.arange(2**n) / 2**n for n in range(2, columns.bit_length())])
     return {
         BASIS: np.cos(angles) + np.sin(angles),
         TWIDDLES: np.hstack([np.cos(turns) - np.sin(turns), np.cos(turns) + np.sin(turns)]) / 2,
