@@ -119,7 +119,12 @@ def test_any_other_model_is_marked_experimental(tmp_path):
 
 @pytest.mark.parametrize("package", ["stetho", "stetho_lab"])
 def test_help_imports_nothing_heavy(package):
-    code = f"import sys, {package}.cli as c; c.main(['--help'], standalone_mode=False); print(*sys.modules)"
+    code = f"""
+import atexit, sys, {package}.cli
+atexit.register(lambda: print(*sys.modules))
+sys.argv.append("--help")
+{package}.cli.main()
+"""
     done = python(code)
     assert "Usage" in done.stdout and not {"numpy", "rich", "yaml", "torch"} & set(done.stdout.split())
 

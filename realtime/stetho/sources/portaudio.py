@@ -97,8 +97,14 @@ def start(stream: Any) -> None:
 
 def close(stream: Any) -> None:
     if stream in _open_streams:
-        _open_streams.remove(stream)
-        stream.close()
+        try:
+            stream.close()
+        finally:
+            _open_streams.remove(stream)
+
+
+def has_open_streams() -> bool:
+    return bool(_open_streams)
 
 
 def rescan(sounddevice: Any) -> None:

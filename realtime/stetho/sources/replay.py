@@ -24,7 +24,8 @@ class Replay(Source):
         self._feeder = Feeder(self._paced(), self.rate)
 
     def seek(self, by_s: float) -> None:
-        target = max(0, max(self._position, self._hurry_to) + round(by_s * self.rate))
+        heading_for = self._hurry_to if self._rewind else max(self._position, self._hurry_to)
+        target = max(0, heading_for + round(by_s * self.rate))
         self._hurry_to, self._rewind = target, self._rewind or target < self._position
 
     def _paced(self) -> Iterator[Floats]:
