@@ -65,7 +65,7 @@ def live(folder, minutes):
     print("Gaps:", json.loads((folder / "heard.json").read_text())["gaps"])
     print("The recording equals what was played:", np.array_equal(played, heard))
     print(
-        f"Memory after a minute, halfway and at the end: {np.round([memory[11], memory[len(memory) // 2], memory[-1]])} MB"
+        f"MB after a minute, median, and at the end: {np.round([memory[11], np.median(memory), memory[-1]])}"
     )
 
 

@@ -3,6 +3,7 @@
 from math import ceil, gcd
 
 import librosa
+import librosa.filters
 import numpy as np
 from scipy import signal
 

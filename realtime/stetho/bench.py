@@ -40,7 +40,7 @@ class Timing:
 
 def simulated_sound(mode: str, rate: int, length_s: float) -> Floats:
     make, kind = (simulator.heart_sound, "murmur") if mode == "heart" else (simulator.lung_sound, "wheeze")
-    sound = make(np.random.default_rng(0), kind, length_s)[0]  # type: ignore[operator]
+    sound = make(np.random.default_rng(0), kind, length_s)[0]
     return Resampler(simulator.RATE, rate).push(sound.astype(np.float32))
 
 

@@ -40,7 +40,7 @@ def _hum_check(sound: Floats) -> Check:
     if np.linalg.norm(list(tones.values())) <= 0.3 * rest.std():
         return Check("hum", True, "no strong mains hum")
     mains_hz = max((50, 60), key=lambda base: sum(level for hz, level in tones.items() if hz % base == 0))
-    cure = "stetho takes it out, but it uses up headroom. Run the laptop on its battery and move the cable away from power leads."
+    cure = "Run the laptop on its battery, and move the cable away from power leads."
     return Check("hum", False, f"mains hum at {mains_hz} Hz", cure)
 
 
@@ -76,7 +76,7 @@ def sound_checks(frames: Floats, rate: int, channel: int | None) -> Iterator[Che
     density = _density(sound)
     # Medians, so that a line of hum counts for nothing.
     if 10 * np.log10(np.median(density[30:80]) / np.median(density[250:600])) < _LOW_END_MISSING_DB:
-        cure = "Turn off noise suppression, voice isolation and audio enhancements for this input, and use a cable, not Bluetooth."
+        cure = "Turn off noise suppression and audio enhancements for this input, and do not use Bluetooth."
         yield Check("low end", False, "sound below 100 Hz has been removed, as speech processing does", cure)
     else:
         yield Check("low end", True, "sound below 100 Hz gets through")

@@ -83,7 +83,7 @@ class Pipeline:
         if sinks:
             notices = [analyzer.model.caveat, *(sink.notice for sink in sinks), self.source.notice]
             update.notices = tuple(
-                filter(None, [*notices, self.profile and self.profile.band_warning(analyzer.mode)])
+                filter(None, [*notices, self.profile.band_warning(analyzer.mode) if self.profile else None])
             )
         for sink in sinks:
             sink.write(update)

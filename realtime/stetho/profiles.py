@@ -76,9 +76,8 @@ def read_profile(path: Path) -> Profile:
     def parse(content: Any) -> Profile:
         settings.check_version(content, PROFILE_VERSION)
         given = settings.table(content, ["version", *_FIELDS])
-        return Profile(
-            **{"name": path.stem} | {key: read(given[key]) for key, read in _FIELDS.items() if key in given}
-        )
+        values: dict[str, Any] = {key: read(given[key]) for key, read in _FIELDS.items() if key in given}
+        return Profile(**{"name": path.stem, **values})
 
     return settings.read_settings(path, parse)
 

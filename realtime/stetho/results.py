@@ -104,7 +104,7 @@ class Summary:
             or stored["mode"] not in _ONLY_IN_MODE
         ):
             raise ValueError("not a summary")
-        parts = {
+        parts: dict[str, Any] = {
             "findings": findings(stored),
             "placements": [Placement(**site | {"findings": findings(site)}) for site in stored["placements"]],
             "events": [

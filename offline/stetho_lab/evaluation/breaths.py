@@ -55,7 +55,7 @@ def _rates(rows: Doubles, exactly: bool) -> tuple[float, float]:
     abnormal = truth.any(axis=1)
     if abnormal.all() or not abnormal.any():
         return np.nan, np.nan
-    right = (truth == called).all(axis=1) if exactly else called.any(axis=1)
+    right = np.asarray((truth == called).all(axis=1) if exactly else called.any(axis=1))
     return float(right[abnormal].mean()), float(1 - called[~abnormal].any(axis=1).mean())
 
 

@@ -31,7 +31,7 @@ def _coded(container: str, codec: str, bit_rate: int, samples: Floats, rate: int
     frame.rate = coded_rate
     with av.open(file, "w", container) as output:
         stream = output.add_stream(codec, coded_rate, layout="mono", bit_rate=bit_rate)
-        output.mux([*stream.encode(frame), *stream.encode(None)])  # type: ignore[attr-defined]
+        output.mux([*stream.encode(frame), *stream.encode(None)])  # type: ignore[union-attr, arg-type]
     with av.open(io.BytesIO(file.getvalue())) as coded:
         frames = list(coded.decode(audio=0))  # type: ignore[union-attr]
     return np.concatenate([frame.to_ndarray()[0] for frame in frames]), frames[0].rate

@@ -67,7 +67,8 @@ def sound_matches(hearing: Hearing) -> tuple[str, int, int]:
 
 def annotated_bpm(recording: Recording) -> float | None:
     """60 over the median time from one S1 to the next, within unbroken annotation."""
-    intervals_s, last_s1 = [], None
+    intervals_s: list[float] = []
+    last_s1 = None
     for before, span in pairwise((*recording.spans[:1], *recording.spans)):
         if span.start_s - before.end_s > _TOUCHING_S:
             last_s1 = None

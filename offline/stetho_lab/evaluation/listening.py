@@ -85,7 +85,8 @@ def _noise(recording: Recording) -> Sound:
 
 def hear_noise(recordings: Sequence[Recording], run: Run) -> list[Hearing]:
     """Each clip looped to 30 s, spoken digits joined twenty at a time, and synthetic sound from fresh seeds."""
-    clips, speech = [], defaultdict(list)
+    clips: list[Recording] = []
+    speech: dict[str, list[Recording]] = defaultdict(list)
     for recording in (r for r in recordings if r.dataset == "noise"):
         (speech[recording.patient] if recording.source == "speech" else clips).append(recording)
     for speaker, words in speech.items():

@@ -25,7 +25,7 @@ _SETTLED_S = 3.0  # nothing is shown until breathing is confirmed, so earlier on
 
 def merit(verdicts: list[tuple[Recording, dict[str, Verdict]]]) -> float:
     """A right verdict earns 1 and a wrong one costs 1, with both truths weighed alike."""
-    earned = defaultdict(list)
+    earned: dict[tuple[str, bool | None], list[float]] = defaultdict(list)
     for recording, given in verdicts:
         for name, verdict in given.items():
             if name in recording.findings:

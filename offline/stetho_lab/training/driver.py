@@ -79,7 +79,8 @@ def _calibrate(run: Run, recipe: Recipe, recordings: list[Recording]) -> None:
     hearings = hear_all(
         (r for r in recordings if r.dataset in evaluation.CALIBRATION_DATASETS), run.stranger_to_patient
     )
-    for fold, path in {**paths, None: run.model_path}.items():
+    scored_on: list[tuple[int | None, Path]] = [*paths.items(), (None, run.model_path)]
+    for fold, path in scored_on:
         # A fold's model is scored on that fold, so its thresholds come from the others.
         others = [hearing for hearing in hearings if run.fold_of(hearing.recording) != fold]
         _save(path, path.read_bytes(), recipe, calibrate(others, findings, recipe, evaluation.merit))

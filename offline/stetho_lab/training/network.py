@@ -61,7 +61,8 @@ class Network(nn.Module):
     def forward(self, features: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """Without `state`, the frames are the first that the network hears."""
         sizes = [frames * width for frames, width in self.state_shapes]
-        pasts, kept = None if state is None else state.split(sizes), []
+        pasts = None if state is None else state.split(sizes)
+        kept: list[Tensor] = []
 
         def after_past(present: Tensor) -> Tensor:
             frames, width = self.state_shapes[len(kept)]

@@ -111,7 +111,7 @@ def ticking(rng: Generator, length: int) -> Doubles:
 
 
 def textbook_heart(rng: Generator, length: int) -> tuple[Floats, list[tuple[float, float, str]]]:
-    """Bare lub-dubs, as from a teaching manikin, and their states in seconds. They reach rates that the corpus lacks."""
+    """Bare lub-dubs, as from a teaching manikin, at rates that the corpus lacks, and their timed states."""
     beat_s, time_s = 60 / log_uniform(rng, 35, 215), np.arange(length) / RATE
     systole_s = min(0.34 * beat_s**0.5 * rng.uniform(0.88, 1.1), beat_s * rng.uniform(0.4, 0.48), 0.44)
     first_s, first_hz = min(rng.uniform(0.07, 0.14), 0.55 * systole_s), log_uniform(rng, 30, 100)
@@ -130,7 +130,8 @@ def textbook_heart(rng: Generator, length: int) -> tuple[Floats, list[tuple[floa
         rng.choice([0, 0.02, 0.12]),
     )
     floor = coloured_noise(rng, length) if rng.random() < 0.5 else rng.standard_normal(length)
-    sound, states, start_s = floor * from_db(rng.uniform(-70, -22)), [], -rng.uniform(0, beat_s)
+    sound, start_s = floor * from_db(rng.uniform(-70, -22)), -rng.uniform(0, beat_s)
+    states: list[tuple[float, float, str]] = []
     while start_s < time_s[-1]:
         for offset_s, length_s, pitch_hz, size in sounds:
             at = slice(*np.searchsorted(time_s, start_s + offset_s + np.array([-0.5, 1.5]) * length_s))

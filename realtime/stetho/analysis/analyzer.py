@@ -94,11 +94,13 @@ class Analyzer:
     def summary(self, file: str | None = None) -> Summary:
         """Everything heard so far. It can be asked for at any time."""
         tracker = self._tracker
+        quality, advice = tracker.quality_and_advice(self.time_s)
         return Summary(
             file,
             self.mode,
             round(self.time_s, 3),
-            *tracker.quality_and_advice(self.time_s),
+            quality,
+            advice,
             tracker.findings(),
             tracker.placements(),
             sorted(tracker.events, key=attrgetter("start_s")),

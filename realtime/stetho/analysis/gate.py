@@ -50,9 +50,8 @@ def _pass_sound(
                 passed = n
                 break
         # Sound that was clipped and then turned down keeps returning to one extreme value.
-        if (_FULL_SCALE <= size <= 1) or (
-            (sample == highest or sample == lowest) and highest - lowest > 64 * step
-        ):
+        at_extreme = (sample == highest) | (sample == lowest)
+        if (_FULL_SCALE <= size <= 1) or (at_extreme and highest - lowest > 64 * step):
             clips[slot] += 1
         highest, lowest, previous = max(highest, sample), min(lowest, sample), sample
         out[n] = sample - offset

@@ -32,7 +32,7 @@ def _tables(rate: int) -> tuple[Floats, Floats]:
     The first are for a sound's differences, in which loud low sounds leak less into high tones.
     """
     block, steps = rate // BLOCKS_PER_S, 2 * np.pi * TONES_HZ / rate
-    waves = np.exp(1j * np.outer(np.arange(block), steps)) * (2 * TONES_HZ < rate)
+    waves = np.exp(1j * np.outer(np.arange(block), steps)) * (rate > 2 * TONES_HZ)
     probes = 2 / block * waves.conj() / (1 - np.exp(-1j * steps) + 1e-12)
     table = aligned_zeros(2 * waves.size)
     table[:] = np.hstack([probes.real, probes.imag]).ravel()
@@ -141,7 +141,8 @@ def _cancel(
 class HumCanceller:
     """Its output does not depend on how the input is cut.
 
-    The first 0.8 s is held back and heard twice, so that hum is gone from the first sample. After that it adds no delay.
+    The first 0.8 s is held back and heard twice, so that hum is gone from the first sample.
+    After that it adds no delay.
     """
 
     def __init__(self, rate: int) -> None:

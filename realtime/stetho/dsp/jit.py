@@ -40,7 +40,7 @@ def helper(function: Callable[..., Any]) -> Any:
 @helper
 def cleaned(sample: float) -> float:
     """Zero in place of NaN, infinity or an absurd value, any of which would poison a filter for good."""
-    return sample if abs(sample) < LARGEST_SAMPLE else np.float32(0)
+    return sample if abs(sample) < LARGEST_SAMPLE else np.float32(0)  # type: ignore[return-value]
 
 
 def as_samples(samples: ArrayLike) -> Floats:
@@ -56,7 +56,7 @@ def as_samples(samples: ArrayLike) -> Floats:
         with np.errstate(over="ignore"):
             return array.astype(np.float32)
     if array.dtype == np.uint8:
-        return (array.astype(np.float32) - 128) / 128
+        return np.divide(array.astype(np.int16) - 128, 128, dtype=np.float32)
     if array.dtype.kind == "i" and array.itemsize <= 4:
         return array.astype(np.float32) / 2 ** (8 * array.itemsize - 1)
     raise InvalidValueError(f"samples must be floats, or 8, 16 or 32-bit PCM, not {array.dtype}")

@@ -69,7 +69,7 @@ def bundle(visit: Visit) -> Resource:
     observations, sounds, warnings = [], [], {wording.NOT_A_MEDICAL_DEVICE: None}
     for result in visit.results:
         site, summary = {"bodySite": {"text": printable(result.site.name)}}, result.summary
-        common = {"resourceType": "Observation", "status": "preliminary", **site, **when}
+        common: Resource = {"resourceType": "Observation", "status": "preliminary", **site, **when}
         if summary:
             sounds.append(add(_media(summary) | site))
             common |= {

@@ -48,7 +48,10 @@ def _cell(value: Any) -> Any:
 def rows(table: str, visit: Visit, result: SiteResult) -> Iterator[dict[str, Any]]:
     """One row for each finding, or for each event."""
     summary, site = result.summary, result.site
-    place = {"file": summary and summary.file, "site": site.name if site.code or visit.started else ""}
+    place: dict[str, Any] = {
+        "file": summary.file if summary else "",
+        "site": site.name if site.code or visit.started else "",
+    }
     about = {**place, "mode": site.mode, "notes": " | ".join(result.notes), "patient": visit.patient}
     if table == "events":
         found = [place | event.to_dict() for event in summary.events] if summary else []

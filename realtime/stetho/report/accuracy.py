@@ -11,7 +11,7 @@ QUOTED = {
         "Murmur, recordings: sensitivity": "Children's recordings with a murmur in which it was heard",
         "Murmur recordings called absent": "… in which it said that none was heard",
         "Murmur-free recordings called present": "Children's recordings without a murmur in which it reported one",
-        "Adult murmur, unseen source: sensitivity": "Adults with valve disease, on other equipment, in whom it heard a murmur",
+        "Adult murmur, unseen source: sensitivity": "Adults with valve disease in whom it heard a murmur",
     },
     "lung": {
         "SPRSound recordings, wheeze: sensitivity": "Children's recordings with a wheeze in which it was heard",

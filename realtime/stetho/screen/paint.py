@@ -1,4 +1,4 @@
-"""Rows of text for the terminal. Rich lays out the words; pictures are joined from look-up tables, which is 50 times faster."""
+"""Rows of text for the terminal. Rich lays out the words; pictures are joined from look-up tables, for speed."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache

@@ -46,7 +46,7 @@ def find_recordings(paths: Iterable[str]) -> Iterator[str]:
         audio = [
             p for p in found if p.suffix.lower() in AUDIO_SUFFIXES and p.name[0] != "." and not p.is_dir()
         ]
-        yield from map(str, audio or [given])
+        yield from map(str, audio) if audio else [given]
 
 
 def _check_file(path: Path) -> None:

@@ -13,6 +13,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager, redirect_stderr
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, Literal, TypeVar
@@ -158,7 +159,7 @@ def find_device(wanted: str, devices: list[Device]) -> Device:
 def library_messages_hidden() -> Iterator[None]:
     """ALSA and PortAudio print straight to descriptor 2, over the dashboard. Python's own messages still show."""
     sys.stderr.flush()
-    with open(os.dup(2), "w", 1, errors="replace") as ours, open(os.devnull, "w") as nowhere:
+    with os.fdopen(os.dup(2), "w", 1, errors="replace") as ours, Path(os.devnull).open("w") as nowhere:
         os.dup2(nowhere.fileno(), 2)
         try:
             with redirect_stderr(ours):
