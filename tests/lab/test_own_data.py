@@ -59,6 +59,7 @@ SAVED_OTHERWISE = {
     "bare names": CLEAN.replace("ward/", "").replace(".wav", ""),
     "lost leading zeros": CLEAN.replace("b.wav,007", "b.wav,7.0"),
     "other spellings": CLEAN.replace("9,râle", "9, RA\u0302LE ").replace("8,normal", "8,Healthy"),
+    "a full stop and an exponent": CLEAN.replace("8,normal", "8,normal.").replace("1.5", "1.5E+00"),
     "minutes and empty marks": CLEAN.replace("1.5,", "0:01.5,").replace(",,\n", ",NA,#N/A\n"),
 }
 
@@ -87,6 +88,13 @@ WRONG_ROWS = {
 def test_a_wrong_row_is_named(folder, row, message):
     with pytest.raises(StethoError, match=message):
         reading(folder, CLEAN + row)
+
+
+def test_a_few_words_in_another_script_are_kept(folder):
+    assert reading(folder, CLEAN.replace("8,normal", "8,池懊办绢"))[0][2][3] == {
+        "râle": False,
+        "池懊办绢": True,
+    }
 
 
 def test_all_wrong_rows_are_named_at_once(folder):

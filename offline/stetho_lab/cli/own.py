@@ -33,10 +33,15 @@ def train(
 
     recipe = parse_overrides(overrides)
     shared: dict[str, object] = {name: recipe.pop(name) for name in ("folds", "seed") if name in recipe}
+    network = {
+        "mode": mode,
+        "start_from": start_from,
+        "colour_jitter_db": recipe.pop("colour_jitter_db", None),
+    }
     row = {
         "splits": ["patient"],
         "classifier": {"kind": "network"},
-        "network": {"mode": mode, "start_from": start_from, "recipe": recipe},
+        "network": network | {"recipe": recipe},
     }
     study = resolve(
         {

@@ -25,8 +25,10 @@ _MOST_NAMED = 20
 
 
 def _key(text: str) -> str:
-    """The same for spellings that differ in case, or in how a spreadsheet shows a whole number."""
-    return re.sub(r"^0*(\d+?)([.,]0{1,2})?$", r"\1", unicodedata.normalize("NFC", text).casefold())
+    """The same for spellings that differ in case, a full stop, or how a whole number is shown."""
+    return re.sub(
+        r"^0*(\d+?)([.,]0{1,2})?$", r"\1", unicodedata.normalize("NFKC", text).casefold().rstrip(".")
+    )
 
 
 def means_nothing_heard(label: str) -> bool:
@@ -71,7 +73,9 @@ class _Folder:
 
 def _seconds(text: str) -> float:
     """Such as 1.5, 1,5 or 0:01.5."""
-    if not (match := re.fullmatch(r"(?:(?:(\d+):)?(\d+):)?(\d+[.,]?\d*|[.,]\d+) ?s?", text)):
+    if not (
+        match := re.fullmatch(r"(?:(?:(\d+):)?(\d+):)?((?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?) ?s?", text)
+    ):
         raise StethoError(f"{text!r} is not a time in seconds; an event needs a start and an end")
     return 3600 * int(match[1] or 0) + 60 * int(match[2] or 0) + float(match[3].replace(",", "."))
 

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
+from ftfy import guess_bytes
 
 from stetho.errors import StethoError
 
@@ -70,14 +70,14 @@ def read_rows(path: Path) -> list[Row]:
     try:
         if not path.is_file() or path.stat().st_size > LARGEST_FILE_BYTES:
             raise StethoError(f"{path} is not a CSV file under {LARGEST_FILE_BYTES // 10**6} MB")
-        text = from_bytes(path.read_bytes(), threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        text, _ = guess_bytes(path.read_bytes())
     except OSError as error:
         raise StethoError(f"cannot read {path}: {error.strerror}") from None
-    if text is None:
-        raise StethoError(f"{path} is not text; save the sheet as CSV UTF-8")
+    except UnicodeError:
+        raise StethoError(f"{path} is not text; save the sheet as CSV UTF-8") from None
 
     def reader(delimiter: str) -> Iterator[list[str]]:
-        return csv.reader(io.StringIO(str(text), newline=""), delimiter=delimiter, skipinitialspace=True)
+        return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
 
     try:
         # The header is the first row, under any delimiter, that names the most columns.

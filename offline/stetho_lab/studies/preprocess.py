@@ -5,7 +5,7 @@ from functools import cache
 
 import librosa
 import numpy as np
-from librosa import effects
+from librosa.effects import trim
 from numpy.random import Generator
 from scipy.signal import butter, sosfiltfilt
 
@@ -46,9 +46,7 @@ def segments_of(
     if steps.rate_hz:
         sound, rate = librosa.resample(sound, orig_sr=rate, target_sr=steps.rate_hz), steps.rate_hz
     if steps.trim_db:
-        sound, (start, _) = effects.trim(
-            sound, top_db=steps.trim_db, frame_length=rate // 4, hop_length=rate // 16
-        )
+        sound, (start, _) = trim(sound, top_db=steps.trim_db, frame_length=rate // 4, hop_length=rate // 16)
         events_s = [(first - start / rate, last - start / rate) for first, last in events_s]
     if steps.band_hz:
         sections = _bandpass(steps.band_hz, steps.filter_order, rate)

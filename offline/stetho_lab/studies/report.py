@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from sklearn.preprocessing import scale
 
 from stetho.sources.file import read_whole
 from stetho_lab.evaluation.page import Page
@@ -93,7 +94,7 @@ def _add_representation(page: Page, trial: Trial) -> None:
         picture, rows = over_time(segments[:1], rate, settings.features)[0], "Mel band"
     else:
         frames = over_time(segments[:1], rate, settings.features)[0]
-        picture, rows = frames - frames.mean(axis=1, keepdims=True), "MFCC, less its mean"
+        picture, rows = scale(frames.astype(float), axis=1), "MFCC, standardised"
     with page.plot(f"{kind}: {case.label}", _SMALL, xlabel="Seconds", ylabel=rows) as axes:
         axes.imshow(
             picture,

@@ -116,6 +116,8 @@ class Cnn(Settings):
 class Network(Settings):
     mode: Literal["heart", "lung"] = "heart"
     start_from: str | None = None
+    colour_jitter_db: Annotated[float, Field(ge=0, le=40)] | None = None
+    """A number lets it hear the mean spectrum, bent at random by so much. That tells the device too."""
     recipe: dict[str, Any] = {}
     """Changes to the mode's training recipe."""
 

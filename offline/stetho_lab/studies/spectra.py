@@ -5,7 +5,7 @@ from functools import cache
 
 import librosa
 import numpy as np
-from librosa import filters
+from librosa.filters import mel as mel_filters
 
 from stetho.dsp.jit import Floats
 from stetho_lab.studies.settings import Features
@@ -37,7 +37,7 @@ def _mel_bank(settings: Features, rate: int) -> Floats:
     low, high = span_hz(settings, rate)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Empty filters")  # such a band is constant, which does no harm
-        return filters.mel(
+        return mel_filters(
             sr=rate, n_fft=fft_size(settings, rate), n_mels=settings.bands, fmin=low, fmax=high
         )
 

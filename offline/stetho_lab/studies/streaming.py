@@ -44,7 +44,12 @@ def fit(settings: Experiment, cohort: Cohort, cases: Integers) -> Fitted:
     }
     losses: list[float] = []
     network = train_labels(
-        label_recipe(how.mode, settings.seed, how.recipe), labelled, findings, how.start_from, losses.append
+        label_recipe(how.mode, settings.seed, how.recipe),
+        labelled,
+        findings,
+        how.colour_jitter_db,
+        how.start_from,
+        losses.append,
     )
     curve = [float(part.mean()) for part in np.array_split(np.array(losses), min(_CURVE_POINTS, len(losses)))]
     return Fitted(beside_shipped(network, label_card(how.mode, findings)), {"training loss": curve})

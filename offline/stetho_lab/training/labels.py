@@ -7,17 +7,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
 import torch
 from pydantic import TypeAdapter, ValidationError
 
 from stetho.dsp.jit import Floats
 from stetho.dsp.spec import whole_number
 from stetho.errors import StethoError
-from stetho.model import Model, load_model, shipped_path
+from stetho.model import load_model, shipped_path
 from stetho_lab.datasets.record import HEART_STATES, Recording
 from stetho_lab.training.config import Recipe, load_recipe
-from stetho_lab.training.export import from_onnx
+from stetho_lab.training.labels_network import LabelNetwork
 from stetho_lab.training.loop import fit
 from stetho_lab.training.network import Network
 from stetho_lab.training.scenes import PHASES, Bag, Piece, Stage
@@ -105,33 +104,19 @@ def start_path(mode: str, start_from: str) -> Path:
     return shipped_path(mode) if start_from == "shipped" else Path(start_from)
 
 
-def _carried_over(start: Model, graph: bytes, recipe: Recipe, outputs: Sequence[str]) -> Network:
-    """The weights of `start`, under a new last layer that keeps the outputs whose names it knows."""
-    sizes = {one.name: one.dims for one in onnx.load_from_string(graph).graph.initializer}
-    count = sizes.get("leave.2.bias", [1])[0]
-    network, known = from_onnx(graph, recipe, count), start.card.labels[-count:]
-    old, new = network.leave[-1], torch.nn.Linear(recipe.width, len(outputs))
-    with torch.no_grad():
-        for row, name in enumerate(outputs):
-            if name in known:
-                for part, weights in old.named_parameters():
-                    new.get_parameter(part)[row] = weights[known.index(name)]
-    network.leave[-1] = new
-    return network
-
-
 def train_labels(
     recipe: Recipe,
     sounds: dict[Recording, Floats],
     findings: Sequence[str],
+    colour_jitter_db: float | None,
     start_from: str | None,
     on_step: Callable[[float], None],
 ) -> Network:
-    stage, start = LabelStage(recipe, sounds, findings), None
+    stage = LabelStage(recipe, sounds, findings)
+    torch.manual_seed(recipe.seed)
+    start = LabelNetwork(recipe, len(stage.OUTPUTS), colour_jitter_db)
     if start_from:
-        path = start_path(recipe.mode, start_from)
-        torch.manual_seed(recipe.seed)
-        start = _carried_over(load_model(recipe.mode, path), path.read_bytes(), recipe, stage.OUTPUTS)
+        start.start_from(start_path(recipe.mode, start_from).read_bytes(), stage.OUTPUTS)
     network = fit(stage, on_step, start)
     if not all(np.isfinite(weights.detach().numpy()).all() for weights in network.parameters()):
         raise StethoError("training diverged; lower learning_rate")

@@ -15,7 +15,10 @@ classifier: {sensitivity: 0.9, importance: true}
 search: {method: grid, folds: 3, segments: 1500}
 network:
   mode: heart
-  recipe: {steps: 1000}
+  colour_jitter_db: 3 # it hears the mean spectrum, as the MFCC means of the other rows do
+  recipe:
+    {steps: 600, batch: 32, scene_frames: 150, learning_rate: 0.006, band_masking: 0,
+     chances: {sensor: 0, interference: 0}}
 
 dry_run: k-nn
 rows:
