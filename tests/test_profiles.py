@@ -47,7 +47,7 @@ def test_a_profile_reads_the_same_however_it_was_saved(tmp_path, saved):
     [
         ("rate_hz", "rate", "unknown key 'rate'; did you mean 'rate_hz'"),
         ("48000", "44.1", "rate_hz must be a whole number"),
-        ("channel: 2", "channel: 2\nchannel: 1", "line 6: 'channel' is given twice"),
+        ("channel: 2", "channel: 2\nchannel: 1", "line 6, .*'channel' is given twice"),
         ("version: 1", "version: 2", "newer stetho"),
         ("[20, 2000]", "[2000, 20]", "band_hz"),
         ("\nchannel", "\n\tchannel", "not tabs"),

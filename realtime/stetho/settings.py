@@ -41,7 +41,12 @@ def read_settings(path: Path, parse: Callable[[Any], T]) -> T:
             raise InvalidValueError(f"not a YAML file under {LARGEST_FILE_BYTES // 1024} KB; check the name")
         return parse(yaml.load(path.read_bytes(), _Loader))
     except yaml.MarkedYAMLError as error:
-        where = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        mark = error.problem_mark
+        where = (
+            f"line {mark.line + 1}, at {str(mark.get_snippet()).splitlines()[0].strip(' ')!r}: "
+            if mark
+            else ""
+        )
         cure = "; indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
         raise StethoError(f"{path}: {where}{error.problem}{cure}") from None
     except (yaml.YAMLError, RecursionError):

@@ -97,7 +97,7 @@ class WavWriter:
     def __init__(self, path: Path, rate: int, sample_bytes: int) -> None:
         self.path, self.frames, self._sample_bytes = path, 0, sample_bytes
         self._file = create_private(path)
-        self._wave = wave.open(self._file, "wb")
+        self._wave = wave.open(self._file, "wb")  # noqa: SIM115
         self._wave.setparams((1, sample_bytes, rate, 0, "NONE", ""))
         self.write(np.zeros(0, np.float32))
 

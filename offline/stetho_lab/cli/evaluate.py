@@ -45,20 +45,22 @@ def command(
         from stetho_lab.cli import own
         from stetho_lab.datasets import read_corpus
         from stetho_lab.evaluation.modes import EVALUATIONS
-        from stetho_lab.runs import Run
+        from stetho_lab.runs import Run, cached_model
 
     out = check_unused(out or Path("runs") / f"{mode}-{timestamp()}.html")
+    about = {}
     with parallel_config(n_jobs=jobs or -1):
         if labels:
             page = own.evaluate(mode, data, labels, model)
         else:
             evaluation, opened = EVALUATIONS[mode], Run.open(mode, run)
+            about["model"] = cached_model(opened.model_path).identity
             page = evaluation.evaluate(read_corpus(data, evaluation.DATASETS), opened)
     write_new(out, page.html())
     if as_json:
         for title, figures in page.figures.items():
             for figure in figures:
-                click.echo(json.dumps({"table": title, **asdict(figure)}))
+                click.echo(json.dumps({"table": title, **asdict(figure), **about}))
     else:
         for title, (header, *rows) in page.tables.items():
             table = Table(*map(printable, header), title=printable(title), box=box.MARKDOWN)

@@ -39,7 +39,8 @@ class Sensors:
         if fault < 0.08:
             sound = np.clip(sound, -(limit := rng.uniform(3, 8)), limit)
         elif fault < 0.16:
-            sound = np.round(sound * (steps := np.float32(log_uniform(rng, 4, 60)))) / steps
+            steps = log_uniform(rng, 4, 60)
+            sound = (np.round(sound * steps) / steps).astype(np.float32)
         elif fault < 0.26:
             sound = _with_automatic_gain(sound, rng)
         return sound * 0.05

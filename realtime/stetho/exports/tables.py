@@ -56,7 +56,7 @@ def rows(table: str, visit: Visit, result: SiteResult) -> Iterator[dict[str, Any
     if table == "events":
         found = [place | event.to_dict() for event in summary.events] if summary else []
     elif summary:
-        whole = summary.to_dict() | about | {"advice": " ".join(summary.advice)}
+        whole: dict[str, Any] = summary.to_dict() | about | {"advice": " ".join(summary.advice)}
         found = [
             whole | whole["findings"][name] | {"finding": name, "details": wording.details_text(finding)}
             for name, finding in summary.findings.items()

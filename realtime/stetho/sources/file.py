@@ -67,7 +67,7 @@ class FileSource(Source):
         with self._named():
             try:
                 _check_file(Path(path))
-                self._file = Path(path).open("rb")
+                self._file = Path(path).open("rb")  # noqa: SIM115
             except (FileNotFoundError, ValueError):
                 raise StethoError("no such file; check the name") from None
             except OSError as error:
