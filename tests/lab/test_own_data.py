@@ -58,7 +58,7 @@ SAVED_OTHERWISE = {
     "Windows paths": CLEAN.replace("ward/", "C:\\Study\\Ward\\").replace("a.wav", "A.WAV"),
     "bare names": CLEAN.replace("ward/", "").replace(".wav", ""),
     "lost leading zeros": CLEAN.replace("b.wav,007", "b.wav,7.0"),
-    "other spellings": CLEAN.replace("9,râle", "9, RA\u0302LE ").replace("8,normal", "8,Healthy"),
+    "other spellings": CLEAN.replace("9,râle", "9, RA\u0302LE ").replace("8,normal", "8,No râle"),
     "a full stop and an exponent": CLEAN.replace("8,normal", "8,normal.").replace("1.5", "1.5E+00"),
     "minutes and empty marks": CLEAN.replace("1.5,", "0:01.5,").replace(",,\n", ",NA,#N/A\n"),
 }
@@ -115,9 +115,10 @@ def test_all_wrong_rows_are_named_at_once(folder):
         ("file,patient,label,label\n", "two columns"),
         ("file,patient,label,start_ms,end_ms\n", "in seconds"),
         ("file,patient,label\n", "no rows"),
+        ('file,patient,label,note\na.wav,1,normal,"soft\nb.wav,2,normal,', "never closed"),
     ],
 )
-def test_a_wrong_header_is_explained(folder, text, message):
+def test_a_wrong_table_is_explained(folder, text, message):
     with pytest.raises(StethoError, match=message):
         reading(folder, text)
 

@@ -32,7 +32,7 @@ def _key(text: str) -> str:
 
 
 def means_nothing_heard(label: str) -> bool:
-    return _key(label) in NOTHING_HEARD
+    return _key(label) in NOTHING_HEARD or _key(label).startswith("no ")
 
 
 def _listed(items: Sequence[str]) -> str:

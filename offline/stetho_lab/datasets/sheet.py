@@ -76,8 +76,10 @@ def read_rows(path: Path) -> list[Row]:
     except UnicodeError:
         raise StethoError(f"{path} is not text; save the sheet as CSV UTF-8") from None
 
-    def reader(delimiter: str) -> Iterator[list[str]]:
-        return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    def reader(delimiter: str, strict: bool = False) -> Iterator[list[str]]:
+        return csv.reader(
+            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict
+        )
 
     try:
         # The header is the first row, under any delimiter, that names the most columns.
@@ -91,7 +93,7 @@ def read_rows(path: Path) -> list[Row]:
             default=(",", 0, []),
         )
         _check_header(path, header, columns := _columns(header))
-        table = list(reader(delimiter))
+        table = list(reader(delimiter, strict=True))
     except csv.Error as error:
         raise StethoError(f"{path} is not a CSV ({error}); look for a quote that is never closed") from None
     rows = []

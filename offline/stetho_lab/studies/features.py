@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from librosa.util.exceptions import ParameterError
 from scipy.signal import lfilter
 
 from stetho.dsp.jit import Floats, Integers
@@ -41,9 +42,12 @@ class Table:
 
 
 def describe(segments: Floats, rate: int, settings: Features) -> Floats:
-    if settings.kind in PICTURES:
-        return pictures_of(segments, rate, settings)
-    return np.column_stack(list(named_vectors(segments, rate, settings).values())).astype(np.float32)
+    try:
+        if settings.kind in PICTURES:
+            return pictures_of(segments, rate, settings)
+        return np.column_stack(list(named_vectors(segments, rate, settings).values())).astype(np.float32)
+    except (ParameterError, ValueError) as error:
+        raise StethoError(f"these settings give no {settings.kind} at {rate} Hz: {error}") from None
 
 
 def _random_sound(case: Case, seed: int) -> tuple[Floats, int]:

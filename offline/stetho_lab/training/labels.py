@@ -4,14 +4,13 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import torch
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, PositiveInt, ValidationError
 
 from stetho.dsp.jit import Floats
-from stetho.dsp.spec import whole_number
 from stetho.errors import StethoError
 from stetho.model import load_model, shipped_path
 from stetho_lab.datasets.record import HEART_STATES, Recording
@@ -24,7 +23,23 @@ from stetho_lab.training.scenes import PHASES, Bag, Piece, Stage
 _SHORTER_RUN = {"steps": 1000, "batch": 16, "scene_frames": 300}
 _FIXED = ("mode", "views", "mean_frames", "lag_frames")  # both networks read the same features
 _HELPERS = (*(f"helper_phase_{n}" for n in range(PHASES)), "contact")
-_SMALLEST = {"steps": 1, "batch": 1, "scene_frames": 150, "width": 4}
+
+
+class _Limits(BaseModel):
+    """The settings of a recipe that a model of labels uses."""
+
+    steps: int = Field(ge=1, le=1_000_000)
+    batch: int = Field(ge=1, le=1024)
+    scene_frames: int = Field(ge=150, le=3000)
+    width: int = Field(ge=4, le=1024)
+    dilations: list[PositiveInt] = Field(min_length=1, max_length=64)
+    dropout: float = Field(ge=0, lt=1)
+    band_masking: float = Field(ge=0, le=1)
+    learning_rate: float = Field(ge=0, le=1)
+    weight_decay: float = Field(ge=0, le=10)
+    speed: list[Annotated[float, Field(ge=0.5, le=2)]] = Field(min_length=2, max_length=2)
+    chances: dict[str, float]
+    loss_weights: dict[str, float]
 
 
 def label_recipe(mode: str, seed: int, changes: Mapping[str, Any]) -> Recipe:
@@ -40,11 +55,9 @@ def label_recipe(mode: str, seed: int, changes: Mapping[str, Any]) -> Recipe:
         mode, overrides=tuple(f"{name}={json.dumps(v, default=str)}" for name, v in flat.items())
     )
     try:
-        recipe = TypeAdapter(Recipe).validate_python(asdict(recipe))
+        recipe = replace(recipe, **_Limits(**asdict(recipe)).model_dump())
     except ValidationError as error:
         raise StethoError(f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg'].lower()}") from None
-    for name, smallest in _SMALLEST.items():
-        whole_number(name, getattr(recipe, name), smallest, 1_000_000)
     card = load_model(mode).card
     views = [asdict(spec) for spec in card.specs]
     return replace(recipe, views=views, mean_frames=card.mean_frames, lag_frames=card.lag_frames)

@@ -21,10 +21,10 @@ classifier: {kind: cnn}
 cnn: {channels: [32, 64, 128], learning_rate: 0.001, batch: 16, epochs: 20, patience: 4, augment: false}
 network:
   mode: lung
-  colour_jitter_db: 3 # it hears the mean spectrum, as the other rows do
+  colour_jitter_db: 0.3 # it hears the mean spectrum, as the other rows do
   recipe:
     {steps: 500, batch: 32, scene_frames: 150, width: 32, dilations: [1, 2, 4, 8, 16, 32], band_masking: 0,
-     speed: [0.9, 1.1], chances: {sensor: 0, interference: 0}}
+     chances: {sensor: 0, interference: 0, respeed: 0}}
 
 dry_run: mfcc-svm
 rows:

@@ -1,0 +1,209 @@
+"""Users' own labels, from training to the live analyzer. The sound is simulated."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import soundfile
+from click.testing import CliRunner
+
+import stetho
+from stetho.errors import StethoError
+from stetho.model import ModelStream, load_model
+from stetho.sources.simulator import RATE, heart_sound
+from stetho_lab.cli import main
+
+pytest.importorskip("torch", reason="training needs the train extra")
+
+LABEL = "<b>whoosh $x^$ 杂音"
+
+
+def write_clinic(folder, seeds, label=LABEL):
+    folder.mkdir(exist_ok=True)
+    rows = ["file,patient,label,device,start_s,end_s"]
+    for seed in seeds:
+        sound = heart_sound(np.random.default_rng(seed), ("normal", "murmur")[seed % 2], 10, 70 + seed)[0]
+        soundfile.write(folder / f"{seed}.wav", 0.5 * sound / np.abs(sound).max(), RATE)
+        device, event = "ab"[seed // 2 % 2], "1,9" if seed % 4 == 1 else ","
+        rows.append(f"{seed}.wav,p{seed},{('normal', label)[seed % 2]},{device},{event}")
+    (folder / "labels.csv").write_text("\n".join(rows), encoding="utf-8")
+    return ["--data", folder, "--labels", folder / "labels.csv", "--jobs", 1]
+
+
+def lab(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def figures(result):
+    lines = map(json.loads, result.stdout.splitlines())
+    return {line["name"]: line for line in lines if line["table"] == "All recordings"}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory, own_cache):
+    folder = tmp_path_factory.mktemp("trained")
+    result = lab(
+        "train",
+        "heart",
+        *write_clinic(folder, range(8)),
+        "--start-from",
+        "shipped",
+        "--out",
+        folder / "out",
+        "steps=30",
+        "folds=2",
+    )
+    assert result.exit_code == 0, result.output
+    return folder / "out" / "heart.onnx"
+
+
+def test_it_runs_live_under_the_users_label_with_a_caveat(model, tmp_path):
+    write_clinic(tmp_path, [20, 21])
+    replay = ["replay", tmp_path / "21.wav", "--speed", "10", "--model", model, "--json"]
+    command = [sys.executable, "-c", "from stetho.cli import main; main()", *replay]
+    summary = json.loads(subprocess.run(command, capture_output=True, check=True).stdout.splitlines()[-1])
+    assert {name: found["verdict"] for name, found in summary["findings"].items()} == {LABEL: "present"}
+    assert "not a diagnosis: balanced accuracy" in summary["experimental"]
+    assert summary["heart_rate_bpm"] == pytest.approx(91, abs=3)
+    assert stetho.analyze(tmp_path / "20.wav", model=model).findings[LABEL].verdict == "absent"
+    assert "<b>" not in (model.parent / "study.html").read_text(encoding="utf-8")
+
+
+def test_the_shipped_half_is_untouched_and_blocks_do_not_matter(model):
+    sound = heart_sound(np.random.default_rng(0), "murmur", 4)[0].astype("f4")
+
+    def logits(path, blocks):
+        stream = ModelStream(load_model("heart", path))
+        return np.concatenate(
+            [stream.logits(stream.features(part)) for part in np.array_split(sound, blocks)]
+        )
+
+    shipped, both = logits(None, 1), logits(model, 1)
+    assert both[:, : shipped.shape[1]] == pytest.approx(shipped, abs=1e-5)
+    assert logits(model, 37) == pytest.approx(both, abs=1e-4)
+
+
+def test_it_abstains_on_noise(model):
+    analyzer = stetho.Analyzer("heart", RATE, model)
+    blocks = np.random.default_rng(0).normal(0, 0.05, (30, RATE))
+    assert {analyzer.push(block).findings[LABEL].verdict for block in blocks} == {"unsure"}
+
+
+def test_evaluate_leaves_out_the_patients_that_the_model_heard(model, tmp_path):
+    result = lab(
+        "evaluate",
+        "heart",
+        *write_clinic(tmp_path, range(6, 14)),
+        "--model",
+        model,
+        "--json",
+        "--out",
+        tmp_path / "page.html",
+    )
+    auroc = figures(result)[f"{LABEL}: AUROC"]
+    assert (auroc["count"], auroc["value"]) == (6, 1)
+    assert "Left out 2 of the patients" in result.stderr
+    result = lab(
+        "evaluate",
+        "heart",
+        *write_clinic(tmp_path, range(4)),
+        "--model",
+        model,
+        "--out",
+        tmp_path / "seen.html",
+    )
+    assert "flatter" in result.stderr
+
+
+def test_evaluate_scores_the_shipped_model_on_its_own_finding_only(tmp_path):
+    assert (
+        "reports murmur, but the labels are"
+        in lab("evaluate", "heart", *write_clinic(tmp_path, range(4))).stderr
+    )
+    found = figures(
+        lab(
+            "evaluate",
+            "heart",
+            *write_clinic(tmp_path, range(6), "Murmur"),
+            "--json",
+            "--out",
+            tmp_path / "page.html",
+        )
+    )
+    assert found["murmur: AUROC"]["value"] == 1
+    assert found["murmur: marked events that the model also marks"]["count"] == 2
+
+
+def test_training_goes_on_from_a_users_model(model, tmp_path):
+    clinic = write_clinic(tmp_path, range(30, 36))
+    lab(
+        "train",
+        "heart",
+        *clinic,
+        "--start-from",
+        model,
+        "--out",
+        tmp_path / "out",
+        "steps=1",
+        "folds=2",
+        "learning_rate=0",
+    )
+    before, after = (
+        stetho.analyze(tmp_path / "31.wav", model=path) for path in (model, tmp_path / "out" / "heart.onnx")
+    )
+    assert after.findings == before.findings
+    assert after.model != before.model
+
+
+def test_a_label_may_be_named_like_a_finding_but_not_like_another_output():
+    from stetho_lab.training.labels_export import label_card
+
+    card = label_card("heart", ["murmur"])
+    assert len(set(card.labels)) == len(card.labels)
+    assert card.labels[-2:] == ("murmur", "murmur_weight")
+    for name in ("S1", "contact", "cough_now"):
+        with pytest.raises(StethoError, match="rename it"):
+            label_card("heart", [name])
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("stepz=1", "no setting"),
+        ("steps=many", "steps: input should be"),
+        ("steps=0", "greater than or equal to 1"),
+        ("lag_frames=2", "cannot be changed"),
+    ],
+)
+def test_a_wrong_setting_is_one_line(setting, message, tmp_path):
+    assert (
+        message
+        in lab("train", "heart", *write_clinic(tmp_path, range(4)), "--out", tmp_path / "out", setting).stderr
+    )
+
+
+def test_a_study_takes_own_labels_and_shows_no_published_figure(tmp_path):
+    result = lab(
+        "study",
+        "heart-classical",
+        "--only",
+        "svm",
+        *write_clinic(tmp_path, range(12)),
+        "--out",
+        tmp_path / "out",
+    )
+    published, _, by_patient = (cell.strip() for cell in result.stdout.splitlines()[-1].split("|")[2:5])
+    assert (published, by_patient) == ("–", "1.000")
+    prediction = json.loads(
+        lab("predict", tmp_path / "out" / "labels.skops", tmp_path / "3.wav", "--json").stdout
+    )
+    assert prediction["class"] == LABEL
