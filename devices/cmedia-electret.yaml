@@ -10,4 +10,4 @@ sources:
   matches:
     - https://github.com/andrewn/neue-radio/pull/17
     - https://github.com/KanoComputing/kano-desktop/pull/225
-  hints: ALSA lists an Auto Gain Control switch for these cards. The advice on hum is our own.
+  hints: The switch is named as `amixer scontrols` lists it on cards that have one. The advice on hum is our own.

@@ -169,3 +169,10 @@ def test_bench_reports_every_stage_by_block_size(mode):
     assert all(0 < line["p50_us"] <= line["p99_us"] <= line["max_us"] for line in timings)
     assert next(line for line in lines if line["type"] == "delay")["algorithmic_ms"]["total"] < 300
     assert "Throughput" in run("bench", "--mode", mode, "--duration", 1).stdout
+
+
+def test_onnx_runtime_keeps_no_telemetry(tmp_path):
+    (home := tmp_path / "home").mkdir()
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_"))}
+    done = run("analyze", save(tmp_path / "a.wav", heart()), env=environment | {"HOME": str(home)})
+    assert done.returncode == 0 and list(home.rglob("*onnxruntime*")) == []

@@ -13,6 +13,7 @@ import stetho
 from stetho import StethoError
 from stetho.model import shipped_path
 from stetho.sources.channels import ChannelPicker
+from stetho.sources.file import FileSource
 from support import MODE_OF, at_rate, heart, moving, save, sound_of, verdicts
 
 
@@ -167,3 +168,11 @@ def test_damaged_model_metadata_gives_a_result_or_an_error(folder, place, cut, t
         assert stetho.analyze(folder / "a.wav", model=folder / "model.onnx").duration_s == 2
     except StethoError as error:
         assert "model.onnx" in str(error)
+
+
+def test_a_file_past_the_longest_is_refused_before_it_is_read(tmp_path):
+    path = FORMS["claims no data"](tmp_path, heart())
+    with path.open("r+b") as file:
+        file.truncate(73 * 3600 * 8000)
+    with pytest.raises(StethoError, match="72 hours"):
+        FileSource(path)

@@ -1,5 +1,6 @@
 """A real-time, offline analyzer for digital stethoscopes."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,9 @@ if TYPE_CHECKING:
     from stetho.errors import StethoError
     from stetho.pipeline import analyze
     from stetho.results import Event, Finding, Placement, Summary, Update
+
+# ONNX Runtime's own builds report their use to Microsoft unless this is set before they load.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 __all__ = [
     "Analyzer",

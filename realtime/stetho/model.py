@@ -16,6 +16,8 @@ from stetho.errors import InvalidValueError, StethoError, printable
 from stetho.features import RunningMean, Views, stacked_width
 from stetho.limits import MODES
 
+onnxruntime.disable_telemetry_events()  # in case a program loaded it before stetho
+
 METADATA_KEY = "stetho"
 FORMAT_VERSION = 1
 MOST_FINDINGS = 32

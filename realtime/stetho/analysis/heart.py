@@ -17,6 +17,7 @@ S1, SYSTOLE, S2, DIASTOLE, MURMUR = range(PHASES + 1)
 _BEAT_RANGE_S = (60 / 250, 60 / 25)
 _CLOSEST_SOUNDS_S = 0.2  # of one kind
 _FEWEST_BEATS = 2
+_ENOUGH_BEATS, _LARGEST_DOUBT_BPM = 12, 5  # fewer beats than this give a rate only if they agree
 _TIMINGS = {"early": "early-systolic", "mid": "mid-systolic", "holo": "holosystolic"}
 
 
@@ -94,6 +95,9 @@ class Heart(Organ):
         if len(self._beats_s) < _FEWEST_BEATS:
             return {}
         beats_s, systole_s = np.array(self._beats_s), float(np.mean(self._systoles_s))
+        spread_bpm = np.subtract(*np.percentile(60 / beats_s, [75, 25]))
+        if len(beats_s) < _ENOUGH_BEATS and spread_bpm / len(beats_s) ** 0.5 > _LARGEST_DOUBT_BPM:
+            return {}
         return {
             "heart_rate_bpm": round(60 / float(np.median(beats_s)), 1),
             "systolic_interval_s": round(systole_s, 3),

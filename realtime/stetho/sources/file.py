@@ -35,6 +35,7 @@ _OPTIONS = {
     "max_probe_packets": "1",
     "max_size": "65536",
 }
+_TOO_LONG = f"longer than the limit of {MAX_DURATION_S // 3600} hours; split it"
 _NOT_AUDIO = "not an audio file; give a WAV, FLAC, Ogg, MP3 or M4A recording"
 
 
@@ -98,6 +99,8 @@ class FileSource(Source):
             )
         if not 1 <= self.channels <= MAX_CHANNELS:
             raise StethoError(f"it has {self.channels} channels; keep 1 to {MAX_CHANNELS} of them")
+        if (self._container.duration or 0) > MAX_DURATION_S * av.time_base:
+            raise StethoError(_TOO_LONG)
 
     def _decoded(self) -> Iterator[Floats]:
         """Arrays of shape (channels, frames)."""
@@ -134,7 +137,7 @@ class FileSource(Source):
             yield Block(samples, position)
             position += len(samples)
             if position > MAX_DURATION_S * self.rate:
-                raise StethoError(f"longer than the limit of {MAX_DURATION_S // 3600} hours; split it")
+                raise StethoError(_TOO_LONG)
         if len(rest := picker.flush()):
             yield Block(rest, position)
         elif not position:

@@ -93,7 +93,11 @@ def call(job: Callable[[Any], T], wait_s: float = 8.0) -> T:
 
 def start(stream: Any) -> None:
     _open_streams.add(stream)
-    stream.start()
+    try:
+        stream.start()
+    except BaseException:
+        close(stream)  # or it would keep the device from the next attempt
+        raise
 
 
 def close(stream: Any) -> None:
