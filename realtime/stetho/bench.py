@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from stetho.analysis.analyzer import ORGANS, Analyzer
-from stetho.analysis.segments import DECODER_LAG_FRAMES
+from stetho.analysis.heart import Heart
 from stetho.analysis.tracker import Tracker
 from stetho.dsp.frontend import resampler_for
 from stetho.dsp.hum import HumCanceller
@@ -87,7 +87,7 @@ def algorithmic_delays_ms(model: Model, rate: int) -> dict[str, float]:
         "resampler": resampler_for(spec, rate).delay_s,
         "window": (spec.window_s + spec.hop_s) / 2,
         "model look-ahead": card.lag_frames * spec.hop_s,
-        "decoder": DECODER_LAG_FRAMES * spec.hop_s,
+        "decoder": (Heart.DECODING.lag_frames if card.mode == "heart" else 0) * spec.hop_s,
     }
     return {
         name: round(1000 * delay_s, 1)

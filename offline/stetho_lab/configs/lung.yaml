@@ -35,13 +35,13 @@ even_odds: true
 false_alarms: 0.08
 
 thresholds:
-  audible: 0.55
+  audible: 0.75
   confirm_s: 2.0
   lifted_s: 0.8
   lost_s: 8
   shortest_s: 4.4 # about one slow breath
   early_caution: 1.0
   hold: 0.4
-  breath: 0.45 # the least mean probability of the quarters of a breath that counts towards the rate
+  breath: 0.5 # the least mean probability of the quarters of a breath that counts towards the rate
   wheeze_event: 0.6 # the probability at which an event starts
   crackles_event: 0.6

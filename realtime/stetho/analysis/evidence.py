@@ -10,6 +10,7 @@ from stetho.results import Verdict
 
 TICK_FRAMES = 10
 PRIOR_FRAMES = 5.0  # frames of no opinion that each pool starts with, so that a moment of sound says little
+_SCENE_FRAMES = 450  # past a training scene's length they grow too, or length alone would sway a verdict
 SCENE_LABELS = ("contact", "audible", "other_organ")
 CONTACT, AUDIBLE, OTHER_ORGAN = range(3)
 
@@ -80,7 +81,8 @@ class Pools:
 
     def mean(self, sums: Doubles, label: str) -> float:
         place = self._places[label]
-        return sums.item(place) / (sums.item(place + 1) + PRIOR_FRAMES)
+        prior = PRIOR_FRAMES * max(1, sums.item(AUDIBLE) / _SCENE_FRAMES)
+        return sums.item(place) / (sums.item(place + 1) + prior)
 
 
 class Judge:

@@ -7,7 +7,7 @@ from statistics import median
 import numpy as np
 
 from stetho.analysis.organ import Organ
-from stetho.analysis.segments import PHASES, CycleDecoder, RunFinder, Segment
+from stetho.analysis.segments import PHASES, Decoding, RunFinder, Segment
 from stetho.analysis.site import Details, Site
 from stetho.dsp.jit import Floats
 from stetho.model import ModelCard
@@ -23,6 +23,7 @@ _TIMINGS = {"early": "early-systolic", "mid": "mid-systolic", "holo": "holosysto
 
 class Heart(Organ):
     DESCRIPTIONS = ("early", "mid", "holo", "loud")
+    DECODING = Decoding(lag_frames=2, advance_cost=0.5, jump_cost=9)
     STEADY_FINDINGS = True
 
     def __init__(self, card: ModelCard) -> None:
@@ -33,9 +34,8 @@ class Heart(Organ):
     def restart(self, origin_s: float) -> None:
         super().restart(origin_s)
         column = self.card.labels.index
-        self._decoder = CycleDecoder(column("audible"))
         self._murmurs = RunFinder(
-            column("murmur_now"), column("audible"), MURMUR, start_above=0.4, longest=75
+            column("murmur_now"), column("audible"), MURMUR, start_above=0.4, parts=(75, 75)
         )
 
     def lose_track(self) -> None:
@@ -46,7 +46,7 @@ class Heart(Organ):
     def segments(self, logits: Floats, first_frame: int, features: Floats) -> list[Segment]:
         sounds = [
             segment
-            for segment in self._decoder.push(logits, first_frame)
+            for segment in self.decoder.push(logits, first_frame)
             if segment.kind in (S1, S2)
             and segment.strength >= self._least_strength
             and segment.audible >= self._least_audible

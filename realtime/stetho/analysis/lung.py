@@ -2,12 +2,12 @@
 
 from array import array
 from collections import deque
-from statistics import median
+from statistics import quantiles
 
 import numpy as np
 
 from stetho.analysis.organ import Organ
-from stetho.analysis.segments import PHASES, CycleDecoder, RunFinder, Segment
+from stetho.analysis.segments import PHASES, Decoding, RunFinder, Segment
 from stetho.analysis.site import Details, Site
 from stetho.dsp.design import dct_matrix, mel_edges_hz
 from stetho.dsp.jit import Floats
@@ -16,14 +16,19 @@ from stetho.results import Event
 
 WHEEZE, CRACKLES = PHASES, PHASES + 1
 _NAMES = {WHEEZE: "wheeze", CRACKLES: "crackles"}
-_PART_FRAMES = 6  # a long sound is reported in parts of this length, so that it shows as it happens
-_SHORTEST_FRAMES = 3
+_SHORTEST_FRAMES, _PART_FRAMES = (
+    3,
+    15,
+)  # a sound is shown as soon as it is long enough, then in parts as it goes on
 _BREATH_RANGE_S = (60 / 80, 60 / 5)
-_FEWEST_BREATHS = 2
+_FEWEST_PERIODS = 5  # each breath gives up to four
+_WIDEST_SPREAD = 0.45  # of the periods: their interquartile range over their median
 _RIVAL_DB = 9.0  # an overtone often stands out more than the pitch, in a quieter part of the spectrum
 
 
 class Lung(Organ):
+    # Only the rate waits for this decoder. Its costs keep a breath in and out from counting as two.
+    DECODING = Decoding(lag_frames=40, advance_cost=9, jump_cost=90)
     STEADY_FINDINGS = False
 
     def __init__(self, card: ModelCard) -> None:
@@ -36,10 +41,13 @@ class Lung(Organ):
     def restart(self, origin_s: float) -> None:
         super().restart(origin_s)
         column, thresholds = self.card.labels.index, self.card.thresholds
-        self._decoder = CycleDecoder(column("audible"))
         self._finders = [
             RunFinder(
-                column(f"{name}_now"), column("audible"), kind, thresholds[f"{name}_event"], _PART_FRAMES
+                column(f"{name}_now"),
+                column("audible"),
+                kind,
+                thresholds[f"{name}_event"],
+                (_SHORTEST_FRAMES, _PART_FRAMES),
             )
             for kind, name in _NAMES.items()
         ]
@@ -60,7 +68,7 @@ class Lung(Organ):
             ]
         )
         self._first_spectrum += stale
-        found = self._decoder.push(logits, first_frame)
+        found = self.decoder.push(logits, first_frame)
         for part in (part for finder in self._finders for part in finder.push(logits, first_frame)):
             if part.end - part.start >= _SHORTEST_FRAMES or self._last_ends.get(part.kind) == part.start:
                 self._last_ends[part.kind] = part.end
@@ -117,4 +125,7 @@ class Lung(Organ):
 
 
 def _rate(periods_s: "deque[float] | array[float]") -> float | None:
-    return round(60 / median(periods_s), 1) if len(periods_s) >= _FEWEST_BREATHS * PHASES else None
+    if len(periods_s) < _FEWEST_PERIODS:
+        return None
+    low_s, middle_s, high_s = quantiles(periods_s, method="inclusive")
+    return round(60 / middle_s, 1) if high_s - low_s < _WIDEST_SPREAD * middle_s else None

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import ClassVar
 
 from stetho.analysis.evidence import Pools
-from stetho.analysis.segments import Segment
+from stetho.analysis.segments import CycleDecoder, Decoding, Segment
 from stetho.analysis.site import Details, Site
 from stetho.dsp.jit import Floats
 from stetho.model import ModelCard
@@ -14,6 +14,7 @@ from stetho.results import Event
 class Organ(ABC):
     DESCRIPTIONS: ClassVar[tuple[str, ...]] = ()
     """Outputs that are pooled only to describe a finding."""
+    DECODING: ClassVar[Decoding]
     STEADY_FINDINGS: ClassVar[bool]
     """Whether a finding stays the same for as long as the chestpiece does."""
 
@@ -25,6 +26,7 @@ class Organ(ABC):
     def restart(self, origin_s: float) -> None:
         """A new stretch of sound begins; `origin_s` is when its frame 0 starts."""
         self.origin_s = origin_s
+        self.decoder = CycleDecoder(self.card.labels.index("audible"), self.DECODING)
         self.lose_track()
 
     def time_s(self, frame: float) -> float:

@@ -9,10 +9,16 @@ from stetho.analysis.evidence import probability
 from stetho.dsp.jit import Doubles, Floats, Integers, helper, kernel
 
 PHASES = 4
-DECODER_LAG_FRAMES = 2
-_RING = 8
+_RING = 64
 _COLUMNS = 6  # the fields of a Segment that kernels write
-_ADVANCE_COST, _JUMP_COST = 0.5, 9.0
+
+
+class Decoding(NamedTuple):
+    lag_frames: int
+    advance_cost: float
+    """The log-odds that it costs to go on to the next phase."""
+    jump_cost: float
+    """The same to any other."""
 
 
 class Segment(NamedTuple):
@@ -36,7 +42,7 @@ def _write(out: Doubles, row: int, known_at: int, kind: int, end: float, run: Do
 
 
 @helper
-def _advance(logits: Floats, scores: Doubles, came_from: Integers, odds: Doubles) -> int:
+def _advance(logits: Floats, scores: Doubles, came_from: Integers, odds: Doubles, how: Doubles) -> int:
     """One Viterbi step around the cycle. Returns the best phase now."""
     before, top = (
         (scores[0], scores[1], scores[2], scores[3]),
@@ -46,7 +52,7 @@ def _advance(logits: Floats, scores: Doubles, came_from: Integers, odds: Doubles
     for phase in range(PHASES):
         best = -np.inf
         for back in range(PHASES):
-            score = before[(phase - back) % PHASES] - (0.0, _ADVANCE_COST, _JUMP_COST, _JUMP_COST)[back]
+            score = before[(phase - back) % PHASES] - (0.0, how[1], how[2], how[2])[back]
             if score > best:
                 best, came_from[phase] = score, (phase - back) % PHASES
         scores[phase], odds[phase] = best + logits[phase] - top - max(before), math.exp(logits[phase] - top)
@@ -61,11 +67,11 @@ def _advance(logits: Floats, scores: Doubles, came_from: Integers, odds: Doubles
 def _decode(
     logits: Floats, audible: int, first: int, state: Doubles, paths: Integers, odds: Doubles, out: Doubles
 ) -> int:
-    scores, run, written = state[:PHASES], state[PHASES + 1 :], 0
+    scores, run, how, written = state[:PHASES], state[PHASES + 1 : PHASES + 5], state[PHASES + 5 :], 0
     for now in range(first, first + len(logits)):
-        phase = _advance(logits[now - first], scores, paths[now % _RING], odds[now % _RING])
+        phase = _advance(logits[now - first], scores, paths[now % _RING], odds[now % _RING], how)
         odds[now % _RING, PHASES] = probability(logits[now - first, audible])
-        frame = now - DECODER_LAG_FRAMES
+        frame = now - int(how[0])
         if frame < 0:
             continue
         for later in range(now, frame, -1):
@@ -85,22 +91,20 @@ def _decode(
 def _find_runs(
     logits: Floats, columns: Integers, first: int, limits: Doubles, run: Doubles, out: Doubles
 ) -> int:
-    (column, audible, kind), (start_above, end_below, longest), written = columns, limits, 0
+    (column, audible, kind), (start_above, end_below, first_part, later_parts), written = columns, limits, 0
     for now in range(first, first + len(logits)):
         strength = probability(logits[now - first, column])
-        if run[1] and (strength < end_below or run[1] >= longest):
-            _write(out, written, now, kind, float(now), run)
-            run[0], run[1], run[2], run[3], written = now, 0, 0, 0, written + 1
-            if strength < end_below:
+        if strength >= (end_below if run[4] else start_above):
+            run[1], run[2], run[4] = run[1] + 1, run[2] + strength, run[4] + 1
+            run[3] += probability(logits[now - first, audible])
+            if run[4] != first_part and run[1] < later_parts:
                 continue
-        elif not run[1] and strength < start_above:
-            run[0] = now + 1
-            continue
-        run[1], run[2], run[3] = (
-            run[1] + 1,
-            run[2] + strength,
-            run[3] + probability(logits[now - first, audible]),
-        )
+        else:
+            run[4] = 0
+        if run[1]:
+            _write(out, written, now, kind, run[0] + run[1], run)
+            written += 1
+        run[0], run[1], run[2], run[3] = now + 1, 0, 0, 0
     return written
 
 
@@ -111,9 +115,9 @@ def _segments(out: Doubles, count: int) -> list[Segment]:
 class CycleDecoder:
     """Fixed-lag Viterbi over the first four outputs, which follow each other in a cycle."""
 
-    def __init__(self, audible_column: int) -> None:
+    def __init__(self, audible_column: int, decoding: Decoding) -> None:
         self._audible = audible_column
-        self._state = np.zeros(PHASES + 5)
+        self._state = np.append(np.zeros(PHASES + 5), decoding)
         self._paths, self._odds = np.zeros((_RING, PHASES), np.int64), np.zeros((_RING, PHASES + 1))
 
     def push(self, logits: Floats, first_frame: int) -> list[Segment]:
@@ -126,10 +130,13 @@ class CycleDecoder:
 class RunFinder:
     """Runs of one output above a threshold. A long run comes in parts, so that it shows before it ends."""
 
-    def __init__(self, column: int, audible_column: int, kind: int, start_above: float, longest: int) -> None:
+    def __init__(
+        self, column: int, audible_column: int, kind: int, start_above: float, parts: tuple[int, int]
+    ) -> None:
+        """`parts` holds the frames in the first part, and in each later one."""
         self._columns = np.array([column, audible_column, kind], np.int64)
-        self._limits = np.array([start_above, 0.6 * start_above, longest])
-        self._run = np.zeros(4)
+        self._limits = np.array([start_above, 0.6 * start_above, *parts])
+        self._run = np.zeros(5)  # as `_write` reads it, then the frames in all parts so far
 
     def push(self, logits: Floats, first_frame: int) -> list[Segment]:
         out = np.empty((len(logits), _COLUMNS))
