@@ -81,7 +81,7 @@ def test_replay_keys(tmp_path):
         press("\x1b[D" * 20, " 0:00")
         press("?", "half the speed")
         press("] ", "2 × speed")
-        press("q", "heart mode, quality")
+        press("q", "  heart rate ")
 
 
 def test_the_input_is_chosen_and_the_mode_switched_without_breaking_the_recording(stethoscope, tmp_path):
@@ -91,7 +91,7 @@ def test_the_input_is_chosen_and_the_mode_switched_without_breaking_the_recordin
         press("0\n", "recording")
         press("m", "Breath rate")
         press("", " 0:02")
-        press("q", "lung mode")
+        press("q", "  breath rate ")
     samples, rate = read_pcm(tmp_path / "a.wav")
     assert len(samples) >= 2 * rate and len(list(tmp_path.glob("*.wav"))) == 1
 

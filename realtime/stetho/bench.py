@@ -101,7 +101,7 @@ def times_real_time(model: Model, sound: Floats, rate: int) -> float:
 
 
 class LiveMeter(Sink):
-    """Runs the real loop on a source, so its latencies include the wait for the next look at the ring buffer."""
+    """Runs the real loop on a source, so its latencies include waking the reader."""
 
     def __init__(self, source: Source, model: Model, duration_s: float) -> None:
         self.latencies_s: list[float] = []

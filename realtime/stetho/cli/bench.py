@@ -19,6 +19,7 @@ def _measure(model: "Model", duration_s: float, given: dict[str, Any]) -> Iterat
 
     from stetho import bench
     from stetho.cli.inputs import Input
+    from stetho.sources.microphone import BLOCK_S
     from stetho.sources.portaudio import library_messages_hidden
 
     rate, name = given["rate"] or 48_000, "simulated sound"
@@ -40,9 +41,9 @@ def _measure(model: "Model", duration_s: float, given: dict[str, Any]) -> Iterat
             "cpu_share": round(meter.cpu_share, 4),
         }
         yield {"type": "live", **live}
-        yield bench.Timing(f"live {bench.TO_UPDATE}", 10, meter.latencies_s).to_dict()
+        yield bench.Timing(f"live {bench.TO_UPDATE}", 1000 * BLOCK_S, meter.latencies_s).to_dict()
         yield bench.Timing(
-            "live callback jitter", 10, np.abs(intervals_s - intervals_s.mean()).tolist()
+            "live callback jitter", 1000 * BLOCK_S, np.abs(intervals_s - intervals_s.mean()).tolist()
         ).to_dict()
     for block_ms in bench.BLOCKS_MS:
         timings = list(bench.stage_timings(model, sound, rate, block_ms))
@@ -83,9 +84,9 @@ def _show(results: list[dict[str, Any]]) -> None:
     for row in (result for result in results if result["type"] == "timing"):
         times = (f"{row[key]:,.1f}" for key in ("p50_us", "p99_us", "max_us"))
         table.add_row(
-            row["stage"], str(row["block_ms"]), *times, end_section=row["stage"].startswith("callback")
+            row["stage"], f"{row['block_ms']:g}", *times, end_section=row["stage"].startswith("callback")
         )
-    console.print(table, "Callback to update, 10 ms blocks:")
+    console.print(table, "Callback to update, " + ("live:" if "live" in one else "10 ms blocks:"))
     counts = one["histogram"]["counts"]
     for edge_us, count in zip(one["histogram"]["edges_us"][1:], counts, strict=True):
         console.print(f"  under {edge_us:7,.0f} µs {bar(count / max(counts), 40)} {count}")

@@ -72,7 +72,7 @@ def command(
         )
     models = [ready_model(name) for name in {site.mode for site in exam.protocol.sites}]
     with library_messages_hidden():
-        source, profile = Input(**given).open()
+        source, profile = Input(**given).open(for_ears=play is not None)
         with source:
             session = Session(source, models[0], as_json)
             session.pipeline.profile = profile

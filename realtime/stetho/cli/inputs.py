@@ -12,7 +12,7 @@ from stetho.profiles import Profile, find_profile, recognise
 from stetho.settings import config_folder
 from stetho.sources import portaudio
 from stetho.sources.base import Source
-from stetho.sources.microphone import Microphone
+from stetho.sources.microphone import BLOCK_FOR_EARS_S, BLOCK_S, Microphone
 from stetho.sources.pcm import PcmSource
 from stetho.sources.portaudio import Device
 from stetho.storage import replace_file
@@ -63,22 +63,22 @@ class Input:
     form: str | None = None
     channels: int | None = None
 
-    def open(self) -> tuple[Source, Profile | None]:
+    def open(self, for_ears: bool) -> tuple[Source, Profile | None]:
         if self.stdin:
             return self._open_pipe()
         if self.form or self.channels:
             raise ChoiceError("--format and --channels describe raw PCM, and go with --stdin")
-        return self.open_microphone()
+        return self.open_microphone(BLOCK_FOR_EARS_S if for_ears else BLOCK_S)
 
     def channel_index(self, profile: Profile | None) -> int | None:
         channel = self.channel or (profile.channel if profile else None)
         return channel - 1 if channel else None
 
-    def open_microphone(self) -> tuple[Microphone, Profile]:
+    def open_microphone(self, block_s: float = BLOCK_S) -> tuple[Microphone, Profile]:
         profile = find_profile(self.profile) if self.profile else None
         device = choose_device(self.device)
         profile = profile or recognise(device.name)
-        return Microphone(device, self.rate or profile.rate_hz, self.channel_index(profile)), profile
+        return Microphone(device, self.rate or profile.rate_hz, self.channel_index(profile), block_s), profile
 
     def _open_pipe(self) -> tuple[Source, Profile | None]:
         profile = find_profile(self.profile) if self.profile else None

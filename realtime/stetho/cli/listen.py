@@ -40,6 +40,6 @@ def command(
             session.sinks.insert(0, Recorder(path, source, about, session.pipeline.summaries))
 
     with library_messages_hidden():
-        source, profile = Input(**given).open()
+        source, profile = Input(**given).open(for_ears=play is not None)
         with source:
             monitor(source, loaded, as_json, duration_s, play, prepare)

@@ -19,7 +19,7 @@ from stetho.sources.portaudio import Device
 HOWLING = "That sounded like feedback, so the volume was turned down. Use headphones, not loudspeakers."
 UNPLUGGED = "The headphones are unplugged. Plug them in again to listen."
 _VOLUME_STEP_DB, _VOLUME_RANGE_DB, _HOWL_CUT_DB = 3, (-60, 36), 15
-_BLOCK_S, _DRIVER_BUFFER_S, _POLL_S = 0.01, 0.04, 0.002
+_BLOCK_S, _DRIVER_BUFFER_S = 0.01, 0.04
 _RETRY_EVERY_S, _HOWL_NOTICE_S = 0.25, 8
 
 
@@ -50,7 +50,6 @@ class Headphones(Sink):
         self._stream: Any = None
         self._attempt: Future[None] | None = None
         self._playing, self._retry_at, self._howled_at = False, 0.0, -np.inf
-        source.poll_s = _POLL_S  # ears notice a wait that eyes do not
         self.turn(0)
         portaudio.call(lambda sounddevice: self._open(sounddevice, self._device))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from stetho.dsp.jit import Floats
 
-POLL_S = 0.01
+IDLE_S = 0.05  # how long a live source waits for sound before it yields an empty block
 NO_SOUND = np.zeros(0, np.float32)
 
 
@@ -31,8 +31,6 @@ class Source(ABC):
     """A fault that the user should know of, for as long as it lasts."""
     label: str | None = None
     """A few words for the dashboard's heading."""
-    poll_s = POLL_S
-    """How often a live source looks for new sound."""
     speed = 1.0
     hears_the_room = False
 

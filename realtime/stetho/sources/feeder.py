@@ -7,7 +7,7 @@ from threading import Event, Thread
 import numpy as np
 
 from stetho.dsp.jit import Floats
-from stetho.sources.base import POLL_S, Block, Source
+from stetho.sources.base import IDLE_S, Block
 from stetho.sources.ring import RING_S, RingBuffer
 
 
@@ -17,7 +17,7 @@ class Feeder:
     def __init__(self, sound: Iterator[Floats], rate: int) -> None:
         self._ring = RingBuffer(RING_S * rate, 1, np.float32)
         self._error: Exception | None = None
-        self.stopped = Event()
+        self.stopped, self._fed = Event(), Event()
         self.fed_at = time.monotonic()
         self._thread = Thread(target=self._feed, args=(sound,), daemon=True)
 
@@ -27,19 +27,21 @@ class Feeder:
             for samples in sound:
                 for start in range(0, len(samples), longest):
                     while ring.written - ring.read_up_to > 2 * longest and not self.stopped.is_set():
-                        time.sleep(POLL_S / 10)
+                        time.sleep(0.001)
                     self.fed_at = time.monotonic()
                     ring.write(np.ascontiguousarray(samples[start : start + longest]).data.cast("B"))
+                    self._fed.set()
                 if self.stopped.is_set():
                     return
         except Exception as error:  # raised again in the reader's thread
             self._error = error
 
-    def blocks(self, source: Source) -> Iterator[Block]:
+    def blocks(self) -> Iterator[Block]:
         self._thread.start()
         feeding = True
         while feeding:
-            time.sleep(0 if self._ring.written > self._ring.read_up_to else source.poll_s)
+            self._fed.wait(IDLE_S)
+            self._fed.clear()
             feeding = self._thread.is_alive()
             start, frames = self._ring.read(self._ring.written)
             yield Block(frames[:, 0], start, self.fed_at)

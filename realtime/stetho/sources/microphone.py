@@ -4,7 +4,9 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from itertools import product
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import numpy as np
@@ -12,18 +14,19 @@ import numpy as np
 from stetho.dsp.jit import Floats
 from stetho.errors import StethoError
 from stetho.sources import portaudio
-from stetho.sources.base import NO_SOUND, POLL_S, Block, Source
+from stetho.sources.base import IDLE_S, NO_SOUND, Block, Source
 from stetho.sources.channels import ChannelPicker
 from stetho.sources.losses import LossDetector
 from stetho.sources.portaudio import Device
 from stetho.sources.ring import RING_S, RingBuffer
 
-BLOCK_S = 0.01
+BLOCK_S = 0.02  # one frame of a model; waking more often would only cost power
+BLOCK_FOR_EARS_S = 0.01
 UNPLUGGED = "The stethoscope is unplugged. Plug it in again to go on."
 STALLED = "The audio driver has stopped sending sound. Unplug the stethoscope and plug it in again."
 SPEECH_MODE = "This looks like a Bluetooth headset in speech mode, which removes body sounds. Use a cable."
 FOLLOWS_SYSTEM = "This input follows the system's choice, which can become the room's microphone."
-_DRIVER_BUFFER_S = 0.04  # rides out a busy moment; sound is still handed over every BLOCK_S
+_DRIVER_BUFFER_S = 0.04  # rides out a busy moment; sound is still handed over a block at a time
 _STALLED_AFTER_S, _REOPEN_AFTER_S, _RETRY_EVERY_S = 1.0, 5.0, 0.25
 _PER_STEP = np.float32(1 / 32768)
 _USUAL_RATES = (48_000, 44_100)
@@ -32,9 +35,17 @@ _USUAL_RATES = (48_000, 44_100)
 class Capture:
     """One open stream. Make and close it on PortAudio's thread."""
 
-    def __init__(self, sounddevice: Any, device: Device, rates: tuple[int, ...], channels: int) -> None:
+    def __init__(
+        self,
+        sounddevice: Any,
+        device: Device,
+        rates: tuple[int, ...],
+        channels: int,
+        block_s: float = BLOCK_S,
+    ) -> None:
         self.finished = False
-        self.stamps: deque[tuple[int, float, bool]] = deque(maxlen=round(4 * RING_S / BLOCK_S))
+        self.stamps: SimpleQueue[tuple[int, float, bool]] = SimpleQueue()
+        """From each callback: the frames so far, the time, and the overflow flag. A put never waits."""
         # Exclusive mode bypasses the speech enhancement with which Windows erases heart sounds.
         modes = [sounddevice.WasapiSettings(exclusive=True), None] if "WASAPI" in device.host_api else [None]
         for settings, self.rate in product(modes, rates):
@@ -42,7 +53,7 @@ class Capture:
             try:
                 self._stream = sounddevice.RawInputStream(
                     self.rate,
-                    round(self.rate * BLOCK_S),
+                    round(self.rate * block_s),
                     device.number,
                     channels,
                     "int16",
@@ -64,10 +75,17 @@ class Capture:
 
     def _on_sound(self, frames: Any, _count: int, _times: Any, flags: Any) -> None:
         self.ring.write(memoryview(frames))
-        self.stamps.append((self.ring.written, time.monotonic(), flags.input_overflow))
+        self.stamps.put((self.ring.written, time.monotonic(), flags.input_overflow))
 
     def _on_finish(self) -> None:
         self.finished = True
+
+    def new_stamps(self) -> list[tuple[int, float, bool]]:
+        """Waits a moment for the first."""
+        with suppress(Empty):
+            first = self.stamps.get(timeout=IDLE_S)
+            return [first, *(self.stamps.get() for _ in range(self.stamps.qsize()))]
+        return []
 
     def close(self) -> None:
         portaudio.close(self._stream)
@@ -76,13 +94,17 @@ class Capture:
 class Microphone(Source):
     hears_the_room = True
 
-    def __init__(self, device: Device, rate: int | None = None, channel: int | None = None) -> None:
+    def __init__(
+        self, device: Device, rate: int | None = None, channel: int | None = None, block_s: float = BLOCK_S
+    ) -> None:
         if channel is not None and channel >= device.channels:
             raise StethoError(f"{device.name} has no channel {channel + 1}; it has {device.channels}")
-        self.name, self.device = device.name, device
+        self.name, self.device, self._block_s = device.name, device, block_s
         self.channels = max(min(device.channels, 2), (channel or 0) + 1)
         rates = (rate,) if rate else (device.rate, *_USUAL_RATES)
-        self.capture = portaudio.call(lambda sounddevice: Capture(sounddevice, device, rates, self.channels))
+        self.capture = portaudio.call(
+            lambda sounddevice: Capture(sounddevice, device, rates, self.channels, block_s)
+        )
         self.rate = self.capture.rate
         self.picker = ChannelPicker(self.rate, self.channels, channel)
         speech_mode = any(word in device.name.casefold() for word in ("bluetooth", "hands-free", "airpods"))
@@ -97,7 +119,7 @@ class Microphone(Source):
         while ring.written < wanted:
             if self.capture.finished or time.monotonic() > self.capture.opened_at + duration_s + 2:
                 raise StethoError(UNPLUGGED if self.capture.finished else STALLED)
-            time.sleep(5 * POLL_S)
+            time.sleep(IDLE_S)
         return ring.read(wanted)[1].T * _PER_STEP
 
     def blocks(self) -> Iterator[Block]:
@@ -110,17 +132,14 @@ class Microphone(Source):
     def _listen(self, reconnected: bool) -> Iterator[Block]:
         capture, detector = self.capture, LossDetector(self.rate)
         while True:
-            time.sleep(self.poll_s)
-            if reconnected and capture.stamps:
-                frames, time_s, _ = capture.stamps[0]
-                away_s = time_s - frames / self.rate - self._last_sound_at
-                self._next_sample += round(max(away_s, BLOCK_S) * self.rate)
-                yield Block(NO_SOUND, self._next_sample, time_s, reconnected=True)
-                reconnected = False
-            while capture.stamps and not reconnected:
-                detector.note(*(stamp := capture.stamps.popleft()))
-                self._last_sound_at = stamp[1]
-                self.callback_times.append(stamp[1])
+            for frames, time_s, overflowed in capture.new_stamps():
+                if reconnected:
+                    away_s, reconnected = time_s - frames / self.rate - self._last_sound_at, False
+                    self._next_sample += round(max(away_s, BLOCK_S) * self.rate)
+                    yield Block(NO_SOUND, self._next_sample, time_s, reconnected=True)
+                detector.note(frames, time_s, overflowed)
+                self._last_sound_at = time_s
+                self.callback_times.append(time_s)
             while detector.losses:
                 frame, lost = detector.losses.popleft()
                 yield from self._read(frame, before_gap=True)
@@ -155,14 +174,14 @@ class Microphone(Source):
         if device is None:
             self.notice = UNPLUGGED
             raise StethoError(UNPLUGGED)
-        self.capture = Capture(sounddevice, device, (self.rate,), self.channels)
+        self.capture = Capture(sounddevice, device, (self.rate,), self.channels, self._block_s)
 
     def _reconnect(self) -> Iterator[Block]:
         attempt: Future[None] | None = None
         while attempt is None or attempt.exception():
             attempt, retry_at = portaudio.submit(self._reopen), time.monotonic() + _RETRY_EVERY_S
             while not attempt.done() or (attempt.exception() and time.monotonic() < retry_at):
-                time.sleep(5 * POLL_S)
+                time.sleep(IDLE_S)
                 yield Block(NO_SOUND, self._next_sample)
 
     def close(self) -> None:

@@ -45,7 +45,7 @@ class PcmSource(Source):
         yield picker.flush()
 
     def blocks(self) -> Iterator[Block]:
-        for block in self._feeder.blocks(self):
+        for block in self._feeder.blocks():
             quiet = time.monotonic() - self._feeder.fed_at > _QUIET_AFTER_S
             self.notice = (
                 "Nothing is arriving on standard input. Check the board and its cable." if quiet else None

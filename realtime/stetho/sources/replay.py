@@ -4,8 +4,10 @@ import time
 from collections.abc import Callable, Iterator
 
 from stetho.dsp.jit import Floats
-from stetho.sources.base import POLL_S, Block, Source
+from stetho.sources.base import Block, Source
 from stetho.sources.feeder import Feeder
+
+_BLOCK_S = 0.01
 
 
 class Replay(Source):
@@ -36,11 +38,11 @@ class Replay(Source):
                 if count > 0:
                     due = time.monotonic()
                 elif self.paused or self._rewind:
-                    stopped.wait(POLL_S)
+                    stopped.wait(_BLOCK_S)
                     due = time.monotonic()
                     continue
                 else:
-                    count = min(max(1, round(self.rate * POLL_S * self.speed)), len(samples))
+                    count = min(max(1, round(self.rate * _BLOCK_S * self.speed)), len(samples))
                     due += count / self.rate / self.speed
                     stopped.wait(due - time.monotonic())
                 part, samples = samples[:count], samples[count:]
@@ -51,7 +53,7 @@ class Replay(Source):
 
     def blocks(self) -> Iterator[Block]:
         while True:
-            for block in self._feeder.blocks(self):
+            for block in self._feeder.blocks():
                 self.label = (
                     "paused" if self.paused else None if self.speed == 1 else f"{self.speed:g} × speed"
                 )
