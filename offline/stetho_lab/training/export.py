@@ -15,7 +15,7 @@ from stetho_lab.training.network import Network
 
 def to_onnx(network: Network) -> bytes:
     features = torch.zeros(3, 2 * network.columns)
-    state = torch.zeros(sum(frames * width for frames, width in network.state_shapes))
+    state = torch.zeros(network.state_size)
     graph = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the tracing exporter is deprecated, but needs no other package
@@ -53,4 +53,4 @@ def from_onnx(graph: bytes, recipe: Recipe, outputs: int) -> Network:
 def shipped_logits_in_torch(mode: str, features: Floats) -> Floats:
     network = from_onnx(shipped_path(mode).read_bytes(), load_recipe(mode), len(load_model(mode).card.labels))
     with torch.no_grad():
-        return network(torch.from_numpy(features))[0].numpy()
+        return network(torch.from_numpy(features)[:, None])[0][:, 0].numpy()

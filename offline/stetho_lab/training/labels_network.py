@@ -23,7 +23,7 @@ class LabelNetwork(Network):
             width = recipe.width
             self.colour = nn.Sequential(nn.Linear(self.bands - 1, width), nn.ReLU(), nn.Linear(width, width))
 
-    def forward(self, features: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def forward(self, features: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor | None]:
         hidden, state = super().forward(features, state)
         if self.jitter_db is not None:
             # Coefficient 0 is the level, and is left out.

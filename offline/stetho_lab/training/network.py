@@ -13,9 +13,8 @@ _DB_PER_UNIT = 10.0
 _LARGEST_DEPARTURE = 5.0
 
 
-def _taps(padded: Tensor, count: int, spacing: int) -> Tensor:
-    reach = (count - 1) * spacing
-    return torch.cat([padded[start : start - reach or None] for start in range(0, reach + 1, spacing)], -1)
+def _after_zeros(values: Tensor, frames: int) -> Tensor:
+    return torch.cat([values.new_zeros(frames, *values.shape[1:]), values])
 
 
 class Block(nn.Module):
@@ -26,20 +25,27 @@ class Block(nn.Module):
         self.out = nn.Linear(width, width, bias=False)
         nn.init.normal_(self.out.weight, std=0.4 / width**0.5)
 
-    def forward(self, padded: Tensor) -> Tensor:
-        """What to add to each frame, given the frames with 2 * dilation earlier ones before them."""
-        if self.training:  # the same sum as a convolution, which trains a third faster
-            kernel = self.mix.weight.view(len(self.mix.weight), 3, 1, -1).permute(0, 3, 1, 2)
-            image = padded[None].permute(0, 3, 1, 2)
-            mixed = functional.conv2d(image, kernel, self.mix.bias, dilation=(self.dilation, 1))
-            mixed = mixed.permute(0, 2, 3, 1).squeeze(0)
-        else:  # exported as Gemm, whose result does not depend on the number of frames
-            mixed = self.mix(_taps(padded, 3, self.dilation))
-        return self.out(functional.relu(mixed))
+    def forward(self, hidden: Tensor) -> Tensor:
+        """What to add to each frame of whole scenes, of shape (frames, scenes, width)."""
+        kernel = self.mix.weight.view(len(self.mix.weight), 3, 1, -1).permute(0, 3, 1, 2)
+        image = _after_zeros(hidden, 2 * self.dilation)[None].permute(0, 3, 1, 2)
+        mixed = functional.conv2d(image, kernel, self.mix.bias, dilation=(self.dilation, 1))
+        return self.out(functional.relu(mixed.permute(0, 2, 3, 1).squeeze(0)))
+
+    def step(self, hidden: Tensor, past: Tensor, rows: Tensor) -> tuple[Tensor, Tensor]:
+        """The same sum for a stream, and its new past.
+
+        It exports as few nodes, since each costs time in a live step, and as Gemm, whose result, unlike
+        Conv's, does not depend on the number of frames.
+        """
+        padded = torch.cat([past, hidden])
+        taps = functional.embedding(rows + torch.tensor([0, self.dilation, 2 * self.dilation]), padded)
+        mixed = functional.relu(self.mix(taps.view(-1, self.mix.in_features)))
+        return torch.addmm(hidden, mixed, self.out.weight.t()), padded[-2 * self.dilation :]
 
 
 class Network(nn.Module):
-    """Features of shape (frames, ..., 2 * width of a row) to logits of shape (frames, ..., outputs)."""
+    """Features to logits: of shape (frames, scenes, columns) from their start, or (frames, columns) with a state."""
 
     to_bands: Tensor
 
@@ -55,36 +61,31 @@ class Network(nn.Module):
         self.leave = nn.Sequential(
             nn.Linear(recipe.width, recipe.width), nn.ReLU(), nn.Linear(recipe.width, outputs)
         )
-        self.state_shapes = [(1, to_bands.shape[1])]
-        self.state_shapes += [(2 * dilation, recipe.width) for dilation in recipe.dilations]
+        self._past_frames = [2 * dilation for dilation in recipe.dilations]
+        self.state_size = to_bands.shape[1] + sum(self._past_frames) * recipe.width
 
-    def forward(self, features: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """Without `state`, the frames are the first that the network hears."""
-        sizes = [frames * width for frames, width in self.state_shapes]
-        pasts = None if state is None else state.split(sizes)
-        kept: list[Tensor] = []
-
-        def after_past(present: Tensor) -> Tensor:
-            frames, width = self.state_shapes[len(kept)]
-            past = (
-                pasts[len(kept)].view(frames, width)
-                if pasts
-                else present.new_zeros(frames, *present.shape[1:])
-            )
-            padded = torch.cat([past, present])
-            kept.append(padded[-frames:].detach().reshape(-1))
-            return padded
-
+    def forward(self, features: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor | None]:
         # Only each frame's departure from the mean is used: the mean tells the sensor more than the body.
         bands = (features[..., : self.columns] @ self.to_bands).clamp(-_LARGEST_DEPARTURE, _LARGEST_DEPARTURE)
-        padded = after_past(self._masked(bands) if self.training else bands)
-        hidden = self.enter(_taps(padded, 2, 1))
+        if state is not None:
+            return self._step(bands, state)
+        padded = _after_zeros(self._masked(bands) if self.training else bands, 1)
+        hidden = self.enter(torch.cat([padded[:-1], padded[1:]], -1))
         for block in self.blocks:
-            change = block(after_past(hidden))
+            change = block(hidden)
             if self.training and self.recipe.dropout:
                 change = change * functional.dropout(torch.ones_like(change[:1]), self.recipe.dropout)
             hidden = hidden + change
-        return self.leave(hidden), torch.cat(kept)
+        return self.leave(hidden), None
+
+    def _step(self, bands: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        row = self.enter.in_features // 2
+        padded, rows = torch.cat([state[None, :row], bands]), torch.arange(bands.shape[0])[:, None]
+        hidden, kept = self.enter(torch.cat([padded[:-1], bands], 1)), []
+        for block, past in zip(self.blocks, state[row:].view(-1, self.recipe.width).split(self._past_frames), strict=True):
+            hidden, past = block.step(hidden, past, rows)  # type: ignore[operator]
+            kept.append(past)
+        return self.leave(hidden), torch.cat([padded[-1], torch.cat(kept).view(-1)])
 
     def _masked(self, bands: Tensor) -> Tensor:
         """Hide a run of bands in some scenes, and roughen others as a codec would."""
