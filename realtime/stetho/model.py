@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
+from stetho import wording
 from stetho.dsp.jit import Floats
 from stetho.dsp.spec import FeatureSpec, whole_number
 from stetho.errors import InvalidValueError, StethoError, printable
@@ -107,7 +108,7 @@ class Model:
         shipped = shipped_path(self.card.mode)
         if _version_of(shipped.read_bytes()) == self.version:
             return None
-        return f"Experimental, not a diagnosis: {self.card.score or 'not scored by patient'}."
+        return wording.experimental_text(self.card.score)
 
     def step(self, features: Floats, state: Floats) -> tuple[Floats, Floats]:
         logits, state = self._session.run(("logits", "next_state"), {"features": features, "state": state})

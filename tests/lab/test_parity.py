@@ -32,3 +32,9 @@ def test_a_broken_window_is_caught(monkeypatch):
     monkeypatch.setattr(design, "hann", design.np.hanning)
     monkeypatch.setattr("stetho.dsp.frontend.lay_out", mfcc.lay_out.__wrapped__)
     assert failed_stages("--mode", "heart")[0] == ["framing and MFCC"]
+
+
+def test_an_export_that_differs_from_torch_is_caught(monkeypatch):
+    pytest.importorskip("torch", reason="torch is not installed")
+    monkeypatch.setattr("stetho_lab.training.network._DB_PER_UNIT", 10.1)
+    assert failed_stages("--mode", "lung")[0] == ["ONNX against torch"]

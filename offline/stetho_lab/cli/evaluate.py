@@ -21,6 +21,7 @@ from stetho_lab.cli import options
 @click.option("--model", type=click.Path(path_type=Path), help="With --labels: the model to score.")
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: a new page in runs/]")
 @click.option("--json", "as_json", is_flag=True, help="Print each figure as a JSON line.")
+@click.option("--blind", is_flag=True, help="Lungs: score held-out training patients, to compare recipes.")
 @options.jobs
 def command(
     mode: str,
@@ -30,11 +31,14 @@ def command(
     model: Path | None,
     out: Path | None,
     as_json: bool,
+    blind: bool,
     jobs: int | None,
 ) -> None:
     """Score a model on patients that it never heard, and write a page of plots."""
     if (model and not labels) or (run and labels):
         raise ChoiceError("--model goes with --labels, and --run without it")
+    if blind and (labels or mode != "lung"):
+        raise ChoiceError("--blind is for lung runs; every other evaluation is on held-out folds already")
     with needing_extra("lab"):
         from joblib import parallel_config
         from rich import box
@@ -55,7 +59,9 @@ def command(
         else:
             evaluation, opened = EVALUATIONS[mode], Run.open(mode, run)
             about["model"] = cached_model(opened.model_path).identity
-            page = evaluation.evaluate(read_corpus(data, evaluation.DATASETS), opened)
+            page = evaluation.evaluate(
+                read_corpus(data, evaluation.DATASETS), opened, **({"blind": True} if blind else {})
+            )
     write_new(out, page.html())
     if as_json:
         for title, figures in page.figures.items():

@@ -36,15 +36,14 @@ def command(
     if (start_from and not labels) or (recipe and labels):
         raise ChoiceError("--start-from goes with --labels, and --recipe without it")
     with needing_extra("train"):
-        if labels:
-            from stetho_lab.cli import own
-
-            return own.train(mode, data, labels, start_from, out, overrides)
         from joblib import parallel_config
 
+        from stetho_lab.cli import own
         from stetho_lab.training.config import load_recipe
         from stetho_lab.training.driver import train
 
     with parallel_config(n_jobs=jobs or -1):
+        if labels:
+            return own.train(mode, data, labels, start_from, out, overrides)
         run = train(load_recipe(mode, recipe, overrides), data, out)
     say(f"Wrote {run.model_path}. Score it with: stetho-lab evaluate {mode} --data {data} --run {out}")

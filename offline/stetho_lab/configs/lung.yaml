@@ -29,10 +29,10 @@ shares:
 chances: {move: 0.15, heartbeat: 0.18, sensor: 0.4, interference: 0.22, drowned: 0.03, respeed: 0.7}
 speed: [0.75, 1.3]
 
-folds: {0: [], 2: []}
+folds: {0: [], 2: [], 3: []}
 test_folds: {noise: 1}
 even_odds: true
-false_alarms: 0.08
+false_alarms: 0.11
 
 thresholds:
   audible: 0.75

@@ -132,10 +132,10 @@ def figures(
     ], heard
 
 
-def evaluate(recordings: Sequence[Recording], run: Run) -> Page:
+def evaluate(recordings: Sequence[Recording], run: Run, blind: bool = False) -> Page:
     page = Page("Lung model")
-    found, heard = figures(recordings, run)
-    page.add_figures("Test patients", found)
+    found, heard = figures(recordings, run, on_test=not blind)
+    page.add_figures("Held-out training patients" if blind else "Test patients", found)
     page.add_roc(
         {f"{title}, {name}": scored(some, name) for title, some in heard.items() for name in FINDINGS}
     )

@@ -37,7 +37,7 @@ def _of_pipeline(path: Path) -> Predictor:
     from stetho_lab.studies.saved import SavedPipeline
 
     saved = SavedPipeline.load(path)
-    caveat = f"Experimental, not a diagnosis: {saved.score}."
+    caveat = wording.experimental_text(saved.score)
 
     def predict(file: str) -> Prediction:
         scores = dict(zip(saved.classes, saved.scores(file).round(4).tolist(), strict=True))
