@@ -25,7 +25,7 @@ loss_weights:
 
 shares:
   {icbhi_clear: 0.13, icbhi_wheeze: 0.10, icbhi_crackles: 0.11, sprsound_clear: 0.18, sprsound_wheeze: 0.10,
-   sprsound_crackles: 0.11, added_wheeze: 0.035, added_crackles: 0.02, poor: 0.03, heart: 0.06, noise: 0.16}
+   sprsound_crackles: 0.11, added_wheeze: 0.03, added_crackles: 0.015, textbook: 0.055, poor: 0.03, heart: 0.06, noise: 0.19}
 chances: {move: 0.15, heartbeat: 0.18, sensor: 0.4, interference: 0.22, drowned: 0.03, respeed: 0.7}
 speed: [0.75, 1.3]
 
@@ -43,5 +43,5 @@ thresholds:
   early_caution: 1.0
   hold: 0.4
   breath: 0.5 # the least mean probability of the quarters of a breath that counts towards the rate
-  wheeze_event: 0.6 # the probability at which an event starts
-  crackles_event: 0.6
+  wheeze_event: 0.55 # the probability at which an event starts
+  crackles_event: 0.75

@@ -8,7 +8,8 @@ from stetho.dsp.bandpass import Bandpass
 from stetho.dsp.jit import Floats, Integers
 from stetho_lab.datasets.record import HEART_STATES, Recording
 from stetho_lab.training.scenes import Piece, Stage
-from stetho_lab.training.synthetic import RATE, band_noise, from_db, log_uniform, textbook_heart
+from stetho_lab.training.synthetic import RATE, band_noise, from_db, log_uniform
+from stetho_lab.training.textbook import textbook_heart
 
 _TIMINGS = {"Early-systolic": "early", "Mid-systolic": "mid", "Holosystolic": "holo"}
 # The share of systole that surely holds a murmur of each timing.
@@ -70,9 +71,7 @@ class HeartStage(Stage):
         return piece
 
     def _textbook_piece(self, frames: int) -> Piece:
-        sound, states = textbook_heart(self.rng, frames * self.hop)
-        piece, per_s = self.blank(sound, contact=1), RATE / self.hop
-        piece.spans = [(round(a * per_s), round(b * per_s), state) for a, b, state in states if b > 0]
+        piece = self.spanned(*textbook_heart(self.rng, frames * self.hop), contact=1)
         _label_beats(piece)
         if self.rng.random() < 0.45:
             self._add_murmur(piece, rise_db=(12, 45))

@@ -9,8 +9,15 @@ from stetho.dsp.jit import Floats
 from stetho_lab.datasets.record import Recording
 from stetho_lab.training.scenes import PHASES, Bag, Piece, Stage
 from stetho_lab.training.synthetic import RATE, from_db, log_uniform, rms
+from stetho_lab.training.textbook import textbook_breath, textbook_heart
 
 _SPAN_WEIGHT = 0.3  # a scene holds about three breaths
+
+
+def _label_quarters(piece: Piece) -> None:
+    for first, last, _ in piece.spans:
+        at = np.arange(max(first, 0), min(last, len(piece.targets["phase"])))
+        piece.targets["phase"][at] = PHASES * (at - first) // max(last - first, 1)
 
 
 class LungStage(Stage):
@@ -41,6 +48,8 @@ class LungStage(Stage):
         return self.excerpt(self.sounds[self.draw(self.rng.choice(["heart", "added_wheeze"]))], length)
 
     def body_piece(self, kind: str, frames: int) -> Piece:
+        if kind == "textbook":
+            return self._textbook_piece(frames)
         rng, recording = self.rng, self.draw(kind)
         if kind == "heart":
             return self._heart_piece(recording, frames)
@@ -51,9 +60,7 @@ class LungStage(Stage):
             return piece
         piece.targets["audible"][:], piece.targets["other_organ"][:] = 1, 0
         if recording.dataset == "icbhi2017":  # its spans are whole cycles; SPRSound's are not
-            for first, last, _ in piece.spans:
-                at = np.arange(max(first, 0), min(last, len(piece.targets["phase"])))
-                piece.targets["phase"][at] = PHASES * (at - first) // max(last - first, 1)
+            _label_quarters(piece)
         for finding in self.FINDINGS:
             if kind == f"added_{finding}":
                 self._add(piece, finding)
@@ -64,6 +71,24 @@ class LungStage(Stage):
                 piece, self.excerpt(self.sounds[self.draw("heart")], len(piece.sound)), rng.uniform(-12, 4)
             )
         self.disturb(piece)
+        return piece
+
+    def _textbook_piece(self, frames: int) -> Piece:
+        rng, clear = self.rng, {"wheeze_now": 0, "crackles_now": 0}
+        if rng.random() < 0.2:
+            return self.blank(
+                textbook_heart(rng, frames * self.hop)[0], contact=1, audible=0, other_organ=1, **clear
+            )
+        # Waves and rubbing sound much like these breaths, so only some are vouched for as a body.
+        body = 1 if rng.random() < 0.3 else np.nan
+        piece = self.spanned(
+            *textbook_breath(rng, frames * self.hop), contact=body, audible=body, other_organ=0, **clear
+        )
+        _label_quarters(piece)
+        added = rng.choice([*self.FINDINGS, "", ""])
+        piece.labels |= {name: 0 for name in (*self.FINDINGS, "unjudgeable") if name != added}
+        if added:
+            self._add(piece, added)
         return piece
 
     def _label(self, piece: Piece, recording: Recording, finding: str) -> None:

@@ -109,6 +109,11 @@ class Stage(ABC):
         targets = {name: np.full(frames, known.get(name, np.nan), np.float32) for name in self.FRAME_TARGETS}
         return Piece(sound, targets)
 
+    def spanned(self, sound: Floats, spans_s: Iterable[tuple[float, float, str]], **known: float) -> Piece:
+        piece, per_s = self.blank(sound, **known), RATE / self.hop
+        piece.spans = [(round(a * per_s), round(b * per_s), label) for a, b, label in spans_s if b > 0]
+        return piece
+
     def cut(self, recording: Recording, frames: int, around: Span | None = None) -> Piece:
         """Up to `frames` of a recording at a random speed, with its spans counted in frames."""
         rng, whole = self.rng, self.sounds[recording]

@@ -1,4 +1,4 @@
-"""Synthetic sounds for training: handling, hum, music, sirens, ticks, plain noise, and textbook heartbeats."""
+"""Synthetic sounds that are not a body: handling, hum, music, sirens, ticks and plain noise."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,6 @@ from scipy.signal import fftconvolve
 
 from stetho.dsp.bandpass import Bandpass
 from stetho.dsp.jit import Doubles, Floats
-from stetho_lab.datasets.record import HEART_STATES
 
 RATE = 4000
 
@@ -108,42 +107,6 @@ def ticking(rng: Generator, length: int) -> Doubles:
     hits = np.zeros(length)
     hits[times[times < length].astype(int)] = 1
     return fftconvolve(hits, _thump(rng, 40, 1500))[:length]
-
-
-def textbook_heart(rng: Generator, length: int) -> tuple[Floats, list[tuple[float, float, str]]]:
-    """Bare lub-dubs, as from a teaching manikin, at rates that the corpus lacks, and their timed states."""
-    beat_s, time_s = 60 / log_uniform(rng, 35, 215), np.arange(length) / RATE
-    systole_s = min(0.34 * beat_s**0.5 * rng.uniform(0.88, 1.1), beat_s * rng.uniform(0.4, 0.48), 0.44)
-    first_s, first_hz = min(rng.uniform(0.07, 0.14), 0.55 * systole_s), log_uniform(rng, 30, 100)
-    sounds = (
-        (0, first_s, first_hz, 1.0),
-        (
-            systole_s,
-            first_s * rng.uniform(0.65, 0.95),
-            first_hz * rng.uniform(1.05, 1.9),
-            log_uniform(rng, 0.35, 1.3),
-        ),
-    )
-    peak, overtone, unevenness = (
-        rng.choice([0.5, rng.uniform(0.05, 0.5)]),
-        rng.random() ** 2 * 0.6,
-        rng.choice([0, 0.02, 0.12]),
-    )
-    floor = coloured_noise(rng, length) if rng.random() < 0.5 else rng.standard_normal(length)
-    sound, start_s = floor * from_db(rng.uniform(-70, -22)), -rng.uniform(0, beat_s)
-    states: list[tuple[float, float, str]] = []
-    while start_s < time_s[-1]:
-        for offset_s, length_s, pitch_hz, size in sounds:
-            at = slice(*np.searchsorted(time_s, start_s + offset_s + np.array([-0.5, 1.5]) * length_s))
-            age_s = time_s[at] - start_s - offset_s - peak * length_s
-            envelope = np.exp(-2.5 * (age_s / (length_s * np.where(age_s < 0, peak, 1 - peak))) ** 2)
-            turn = 2 * np.pi * pitch_hz * age_s
-            sound[at] += size * envelope * (np.sin(turn) + overtone * np.sin(2.1 * turn))
-        next_s = max(beat_s * rng.lognormal(0, unevenness), 2.05 * systole_s)
-        edges_s = start_s + np.array([0, first_s, systole_s, systole_s + sounds[1][1], next_s])
-        states += zip(edges_s[:-1], edges_s[1:], HEART_STATES, strict=True)
-        start_s += next_s
-    return (0.3 * sound).astype(np.float32), states
 
 
 KINDS: dict[str, Callable[[Generator, int], Doubles]] = {
