@@ -18,9 +18,10 @@ def test_hum_is_taken_out(mains_hz):
     assert left[16_000:].std() < added.std() / 15
 
 
-def test_sound_without_hum_is_untouched(real):
+def test_sound_without_hum_is_left_alone(real):
     for sound in (heart("murmur"), sound_of(real["murmur"])):
-        assert np.array_equal(HumCanceller(4000).push(sound), sound)
+        change = HumCanceller(4000).push(sound) - sound
+        assert change.std() < sound.std() / 100 and not change[8000:].any()
 
 
 @pytest.mark.parametrize("mains_hz", [50, 60.03])

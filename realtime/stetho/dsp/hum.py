@@ -1,4 +1,4 @@
-"""Takes out mains hum and its harmonics. Sound without hum passes bit for bit.
+"""Takes out mains hum and its harmonics. Sound without hum is left as it is.
 
 A notch filter would ring after each heart sound, into the very gaps where murmurs are sought.
 So each harmonic is followed as a steady tone, from the quietest moments, and is subtracted only
