@@ -36,7 +36,7 @@ speed: [0.68, 1.33]
 folds: {0: [a], 1: [a], 2: [a], 3: [c], 4: [c]}
 test_folds: {} # for data sets with no test part: a fold that no model hears
 even_odds: false # calibrate as if half of all recordings had the finding
-false_alarms: 0.015 # the share of recordings without the finding that may be called present
+false_alarms: 0.018 # the share of recordings without the finding that may be called present
 
 # Fixed thresholds. Calibration adds each finding's scale, bias, present and absent, and `noisy`.
 thresholds:

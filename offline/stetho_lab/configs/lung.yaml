@@ -41,7 +41,7 @@ thresholds:
   lost_s: 8
   shortest_s: 4.4 # about one slow breath
   early_caution: 1.0
-  hold: 0.4
+  hold: 0.25
   breath: 0.5 # the least mean probability of the quarters of a breath that counts towards the rate
   wheeze_event: 0.55 # the probability at which an event starts
   crackles_event: 0.75

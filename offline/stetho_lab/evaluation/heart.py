@@ -73,7 +73,8 @@ def annotated_bpm(recording: Recording) -> float | None:
         if span.start_s - before.end_s > _TOUCHING_S:
             last_s1 = None
         if span.label == "S1":
-            intervals_s += [] if last_s1 is None else [span.start_s - last_s1]
+            if last_s1 is not None and last_s1 < span.start_s:  # a few files repeat their rows
+                intervals_s.append(span.start_s - last_s1)
             last_s1 = span.start_s
     return 60 / float(np.median(intervals_s)) if intervals_s else None
 

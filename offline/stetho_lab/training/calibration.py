@@ -15,7 +15,7 @@ from stetho_lab.evaluation.listening import Hearing
 from stetho_lab.training.config import Recipe
 
 Merit = Callable[[list[tuple[Recording, dict[str, Verdict]]]], float]
-_GAPS = np.arange(0.25, 3.1, 0.25)  # log-odds between `present` and `absent`
+_GAPS = np.arange(0.5, 3.1, 0.25)  # log-odds between `present` and `absent`
 _NOISY = np.arange(-3, 2.1, 0.25)
 
 
@@ -40,8 +40,9 @@ def _fit_finding(name: str, hearings: Sequence[Hearing], recipe: Recipe) -> dict
     evidence = np.array([[_log_odds(h.summary.findings[name].probability)] for h in known])
     fitted = LogisticRegression(class_weight="balanced" if recipe.even_odds else None).fit(evidence, truth)
     # A verdict that stands survives a retreat of `hold`, so the line is drawn half of that higher.
+    # Here and for `absent`, no retreat may leave a verdict standing on the wrong side of even odds.
     line = np.quantile(fitted.decision_function(evidence)[~truth], 1 - recipe.false_alarms)
-    present = max(float(line) + recipe.thresholds["hold"] / 2, recipe.thresholds["hold"] / 2)
+    present = max(float(line) + recipe.thresholds["hold"] / 2, recipe.thresholds["hold"])
     return {
         f"{name}_scale": fitted.coef_.item(),
         f"{name}_bias": fitted.intercept_.item(),
@@ -69,7 +70,10 @@ def calibrate(
     fitted = {key: value for name in findings for key, value in _fit_finding(name, hearings, recipe).items()}
 
     def thresholds(gap: float, noisy: float) -> dict[str, float]:
-        absent = {f"{name}_absent": min(fitted[f"{name}_present"] - gap, 0) for name in findings}
+        absent = {
+            f"{name}_absent": min(fitted[f"{name}_present"] - gap, -recipe.thresholds["hold"])
+            for name in findings
+        }
         return {
             key: round(float(v), 4)
             for key, v in {**recipe.thresholds, **fitted, **absent, "noisy": noisy}.items()
