@@ -37,11 +37,15 @@ false_alarms: 0.11
 thresholds:
   audible: 0.75
   confirm_s: 2.0
-  lifted_s: 0.8
+  contact: 0.75 # below this probability a moment counts as lifted; a pause in breathing sounds much like one
+  lifted_s: 0.7
   lost_s: 8
   shortest_s: 4.4 # about one slow breath
-  early_caution: 1.0
+  early_caution: 0.6
   hold: 0.25
   breath: 0.5 # the least mean probability of the quarters of a breath that counts towards the rate
   wheeze_event: 0.55 # the probability at which an event starts
   crackles_event: 0.75
+  wheeze_share: 1.5 # how much the log of the time that a sound fills adds to its evidence
+  crackles_share: 1.5
+  crosstalk: 2.0 # extra log-odds that `present` needs where a heart is loud, since it can pass for either sound

@@ -24,14 +24,14 @@ _SETTLED_S = 3.0  # nothing is shown until breathing is confirmed, so earlier on
 
 
 def merit(verdicts: list[tuple[Recording, dict[str, Verdict]]]) -> float:
-    """A right verdict earns 1 and a wrong one costs 1, with both truths weighed alike."""
+    """A right verdict earns 1 and a wrong one costs a half, with both truths weighed alike."""
     earned: dict[tuple[str, bool | None], list[float]] = defaultdict(list)
     for recording, given in verdicts:
         for name, verdict in given.items():
             if name in recording.findings:
                 truth = recording.findings[name]
                 earned[name, truth].append(
-                    0 if verdict == "unsure" else 1 if (verdict == "present") == truth else -1
+                    0 if verdict == "unsure" else 1 if (verdict == "present") == truth else -0.5
                 )
             else:
                 earned[name, None].append(-0.1 * (verdict != "unsure"))

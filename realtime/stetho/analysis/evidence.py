@@ -84,6 +84,10 @@ class Pools:
         prior = PRIOR_FRAMES * max(1, sums.item(AUDIBLE) / _SCENE_FRAMES)
         return sums.item(place) / (sums.item(place + 1) + prior)
 
+    def share(self, sums: Doubles, label: str) -> float:
+        """The part of the audible time that a `_now` output fills."""
+        return max(sums.item(self._places[label] + 1), 0) / max(sums.item(AUDIBLE), 1)
+
 
 class Judge:
     """One finding's calibration and thresholds, all as log-odds."""
@@ -97,12 +101,17 @@ class Judge:
     def log_odds(self, evidence: float) -> float:
         return self._scale * evidence + self._bias
 
-    def verdict(self, log_odds: float, heard_s: float, noisy: bool, standing: Verdict) -> Verdict:
-        """A verdict needs a wider margin early on, and once given it survives a small retreat."""
+    def verdict(
+        self, log_odds: float, heard_s: float, noisy: bool, standing: Verdict, doubt: float = 0
+    ) -> Verdict:
+        """A verdict needs a wider margin early on, and once given it survives a small retreat.
+
+        `doubt` is the extra log-odds that `present` needs.
+        """
         if heard_s < self._shortest_s:
             return "unsure"
         margin = self._caution * (self._shortest_s / heard_s) ** 1.5
-        if log_odds >= self.present + (-self._hold if standing == "present" else margin) + noisy:
+        if log_odds >= self.present + (-self._hold if standing == "present" else margin) + noisy + doubt:
             return "present"
         if not noisy and log_odds <= self.absent + (self._hold if standing == "absent" else -margin / 2):
             return "absent"

@@ -22,7 +22,7 @@ _TIMINGS = {"early": "early-systolic", "mid": "mid-systolic", "holo": "holosysto
 
 
 class Heart(Organ):
-    DESCRIPTIONS = ("early", "mid", "holo", "loud")
+    ALSO_POOLED = ("early", "mid", "holo", "loud")
     DECODING = Decoding(lag_frames=2, advance_cost=0.5, jump_cost=9)
     STEADY_FINDINGS = True
 

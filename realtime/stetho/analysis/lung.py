@@ -29,6 +29,7 @@ _RIVAL_DB = 9.0  # an overtone often stands out more than the pitch, in a quiete
 class Lung(Organ):
     # Only the rate waits for this decoder. Its costs keep a breath in and out from counting as two.
     DECODING = Decoding(lag_frames=40, advance_cost=9, jump_cost=90)
+    ALSO_POOLED = ("wheeze_now", "crackles_now")
     STEADY_FINDINGS = False
 
     def __init__(self, card: ModelCard) -> None:

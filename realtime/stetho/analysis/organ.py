@@ -12,15 +12,15 @@ from stetho.results import Event
 
 
 class Organ(ABC):
-    DESCRIPTIONS: ClassVar[tuple[str, ...]] = ()
-    """Outputs that are pooled only to describe a finding."""
+    ALSO_POOLED: ClassVar[tuple[str, ...]] = ()
+    """Outputs that support or describe a finding."""
     DECODING: ClassVar[Decoding]
     STEADY_FINDINGS: ClassVar[bool]
     """Whether a finding stays the same for as long as the chestpiece does."""
 
     def __init__(self, card: ModelCard) -> None:
         self.card, self.frame_s = card, card.specs[0].hop_s
-        self.pools = Pools(card.labels, (*card.findings, "unjudgeable", *self.DESCRIPTIONS))
+        self.pools = Pools(card.labels, (*card.findings, "unjudgeable", *self.ALSO_POOLED))
         self.restart(0.0)
 
     def restart(self, origin_s: float) -> None:

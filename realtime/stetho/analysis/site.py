@@ -1,13 +1,16 @@
 """The evidence and verdicts of one placement of the chestpiece."""
 
+import math
 from collections import Counter, deque
 from collections.abc import Callable
 
-from stetho.analysis.evidence import AUDIBLE, Judge, Pools, sigmoid
+from stetho.analysis.evidence import AUDIBLE, OTHER_ORGAN, Judge, Pools, sigmoid
 from stetho.dsp.jit import Doubles
 from stetho.results import Event, Finding, Placement, Verdict
 
 Details = dict[str, str | float]
+_STRAY_SHARE, _TELLING_SHARE = 0.003, 0.05  # of the time that a sound fills
+_PLAIN_CROSSTALK = 0.1  # of the time sounding like the other organ
 _RECENT_TICKS = 32
 # Log-odds beyond each threshold. A few seconds of breathing can pass for a murmur, so that side needs more.
 _PLAINLY_PRESENT, _PLAINLY_ABSENT = 2.5, 1.0
@@ -22,10 +25,15 @@ class Court:
         self.pools, self.frame_s = pools, frame_s
         self.judges = {name: Judge(name, thresholds) for name in findings}
         self.shortest_s, self.noisy_above = thresholds["shortest_s"], thresholds["noisy"]
-        self.hold = thresholds["hold"]
+        self.hold, self.crosstalk_doubt = thresholds["hold"], thresholds.get("crosstalk", 0)
+        self._share_weights = {name: thresholds.get(f"{name}_share", 0) for name in findings}
 
     def log_odds(self, sums: Doubles, name: str) -> float:
-        return self.judges[name].log_odds(self.pools.mean(sums, name))
+        evidence = self.pools.mean(sums, name)
+        if weight := self._share_weights[name]:
+            share = self.pools.share(sums, f"{name}_now")
+            evidence += weight * math.log((share + _STRAY_SHARE) / _TELLING_SHARE)
+        return self.judges[name].log_odds(evidence)
 
     def heard_s(self, sums: Doubles) -> float:
         return sums.item(AUDIBLE) * self.frame_s
@@ -68,8 +76,12 @@ class Site:
         court, heard_s = self._court, self.heard_s * self.confirmed
         slack = court.hold / 2 * ("absent" in self.verdicts.values())
         self.noisy = court.pools.mean(self.sums, "unjudgeable") > court.noisy_above + slack
+        other_share = self.sums.item(OTHER_ORGAN) / max(self.sums.item(AUDIBLE), 1)
+        doubt = court.crosstalk_doubt * min(other_share / _PLAIN_CROSSTALK, 1)
         for name, judge in court.judges.items():
-            verdict = judge.verdict(court.log_odds(self.sums, name), heard_s, self.noisy, self.verdicts[name])
+            verdict = judge.verdict(
+                court.log_odds(self.sums, name), heard_s, self.noisy, self.verdicts[name], doubt
+            )
             if verdict != self.verdicts[name]:
                 self.verdicts[name] = verdict
                 self._decided_at_s[name] = None if verdict == "unsure" else round(now_s, 2)

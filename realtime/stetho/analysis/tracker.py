@@ -26,6 +26,7 @@ class Tracker:
         self._court = Court(organ.pools, organ.card.findings, thresholds, organ.frame_s)
         self._audible_above, self._confirm_s = thresholds["audible"], thresholds["confirm_s"]
         self._lifted_s, self._lost_s = thresholds["lifted_s"], thresholds["lost_s"]
+        self._contact_above = thresholds.get("contact", 0.5)
         self.events: list[Event] = []
         self._placements: list[Placement] = []
         self._site: Site | None = None
@@ -96,7 +97,7 @@ class Tracker:
         self._all_sums += sums
         self._last_heard_s, self._status = now_s, None
 
-        self._away_s = self._away_s + self._tick_s if contact < 0.5 else 0.0
+        self._away_s = self._away_s + self._tick_s if contact < self._contact_above else 0.0
         gain_s = (audible - self._audible_above) / (1 - self._audible_above) * self._tick_s
         self._trust_s = min(self._trust_s + max(gain_s, -self._tick_s), 1.25 * self._confirm_s)
         lifted = self._away_s >= self._lifted_s

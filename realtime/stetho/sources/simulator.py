@@ -122,7 +122,7 @@ def lung_sound(rng: Generator, kind: str, length_s: float, per_min: float = 18) 
             _mix(
                 sound,
                 start_s,
-                level * rng.uniform(0.85, 1.15) * _swell(count) * _noise(rng, count, 90, top_hz, 2),
+                level * rng.uniform(0.85, 1.15) * _swell(count) * _noise(rng, count, 90, top_hz, 1.2),
             )
         if kind == "wheeze":
             truth.append((kind, breath_s + in_s + 0.1 * out_s, breath_s + in_s + 0.8 * out_s))
