@@ -35,7 +35,7 @@ speed: [0.68, 1.33]
 # beside it. What those models make of the patients that they missed sets the thresholds.
 folds: {0: [a], 1: [a], 2: [a], 3: [c], 4: [c]}
 test_folds: {} # for data sets with no test part: a fold that no model hears
-even_odds: false # calibrate as if half of all recordings had the finding
+prevalence: null # calibrate as if this share of recordings had the finding; null keeps the corpus's own
 false_alarms: 0.018 # the share of recordings without the finding that may be called present
 
 # Fixed thresholds. Calibration adds each finding's scale, bias, present and absent, and `noisy`.

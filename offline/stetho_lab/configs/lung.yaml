@@ -31,7 +31,7 @@ speed: [0.75, 1.3]
 
 folds: {0: [], 2: [], 3: []}
 test_folds: {noise: 1}
-even_odds: true
+prevalence: 0.35
 false_alarms: 0.11
 
 thresholds:

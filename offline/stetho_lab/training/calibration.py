@@ -38,7 +38,9 @@ def _fit_finding(name: str, hearings: Sequence[Hearing], recipe: Recipe) -> dict
             f"too few held-out recordings with and without {name} were judged; train on more, or for longer"
         )
     evidence = np.array([[_log_odds(h.summary.findings[name].probability)] for h in known])
-    fitted = LogisticRegression(class_weight="balanced" if recipe.even_odds else None).fit(evidence, truth)
+    share = recipe.prevalence or truth.mean()
+    weights = np.where(truth, share / truth.mean(), (1 - share) / (1 - truth.mean()))
+    fitted = LogisticRegression().fit(evidence, truth, weights)
     # A verdict that stands survives a retreat of `hold`, so the line is drawn half of that higher.
     # Here and for `absent`, no retreat may leave a verdict standing on the wrong side of even odds.
     line = np.quantile(fitted.decision_function(evidence)[~truth], 1 - recipe.false_alarms)

@@ -10,7 +10,7 @@ from stetho.dsp.spec import FeatureSpec
 from stetho.errors import StethoError
 
 CONFIG_FOLDER = Path(__file__).parent.parent / "configs"
-CALIBRATION_SETTINGS = ("even_odds", "false_alarms", "thresholds")  # changing these needs no new training
+CALIBRATION_SETTINGS = ("prevalence", "false_alarms", "thresholds")  # changing these needs no new training
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Recipe:
     loss_weights: dict[str, float]
     folds: dict[int, list[str]]
     test_folds: dict[str, int]
-    even_odds: bool
+    prevalence: float | None
     false_alarms: float
     thresholds: dict[str, float]
 
