@@ -30,7 +30,7 @@ def biosppy_events(samples, rate):
     ):  # it raises where it finds too few beats
         found = pcg(samples.astype(float), rate, show=False)
         sounds = zip(found["heart_sounds"], found["peaks"] / rate, strict=False)
-        return [stetho.Event(f"S{kind}", at_s, at_s) for kind, at_s in sounds if kind]
+        return [stetho.Event(f"S{kind:.0f}", at_s, at_s) for kind, at_s in sounds if kind]
     return []
 
 

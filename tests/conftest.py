@@ -40,7 +40,7 @@ def real(samples):
         "murmur": hearts / "49900_MV.wav",
         "clear heart": hearts / "50096_MV.wav",
         "wheeze": lungs / "41251473_2.7_1_p1_2513.wav",
-        "crackles": lungs / "41186340_6.6_0_p1_2113.wav",
+        "crackles": lungs / "41161556_1.7_0_p4_2198.wav",
         "clear lung": lungs / "41227367_6.9_1_p2_2575.wav",
     }
 

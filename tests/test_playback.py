@@ -44,6 +44,11 @@ def test_it_fades_in_and_recovers_softly_from_a_stall():
     assert largest_step(heard) < 2 * largest_step(sound) and waits_s[-1] < 0.03
 
 
+def test_sound_that_comes_in_bursts_plays_without_a_hole():
+    heard, _ = played(tone(100, 8), stalled={block for block in range(800) if block % 10})
+    assert np.abs(heard[2 * RATE :]).reshape(-1, 480).max(axis=1).min() > 0.19
+
+
 def test_nothing_passes_the_limiter():
     sound = tone(60, 3)
     sound[RATE : RATE + 5000] *= 500

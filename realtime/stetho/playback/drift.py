@@ -9,9 +9,10 @@ from stetho.dsp.jit import Doubles, Floats, cleaned, kernel
 CEILING = 0.35  # of full scale; no sample is ever louder
 FADE_IN_S = 0.5
 _SPARE_S = 0.011  # left after any read: as the clocks slip, a whole block can suddenly come late
-_LONGEST_BACKLOG_S = 0.06
+_WIDEST_MARGIN_S = 0.06
+_LONGEST_BACKLOG_S = 0.25  # some drivers deliver in bursts of 0.1 s; more than this is skipped
 _LOOK_S = 0.5
-_MOST_STRETCH = 0.01
+_MOST_STRETCH = 0.02
 _RESUME_S, _RELEASE_S, _TAIL_S = 0.01, 0.2, 0.003
 _POSITION, _FADE, _FADE_STEP, _PEAK, _LAST, _TAIL = range(6)
 
@@ -67,18 +68,15 @@ class DriftBuffer:
     def read(self, out: Floats) -> None:
         state, written, rate, speed = self._state, self._written, self._rate, self.speed
         spare = (written - state.item(_POSITION)) / speed - len(out)
-        if (
-            self._fade_in_due
-            or (spare > self._margin and self._dry)
-            or spare > self._margin + _LONGEST_BACKLOG_S * rate
-        ):
-            state[_POSITION] = max(state[_POSITION], written - (1.5 * len(out) + self._margin) * speed)
-            state[_FADE], state[_TAIL] = 0, state[_LAST]
-            state[_FADE_STEP] = 1 / (FADE_IN_S * rate) if self._fade_in_due else 1 / (_RESUME_S * rate)
-            self._dry = spare <= self._margin
-            self._fade_in_due &= self._dry
+        if spare > self._margin + _LONGEST_BACKLOG_S * rate or (self._fade_in_due and not self._dry):
+            state[_POSITION] = max(state[_POSITION], written - (2 * len(out) + self._margin) * speed)
+            self._dry = True
+        elif self._dry and spare > self._margin:
+            state[_FADE_STEP] = 1 / ((FADE_IN_S if self._fade_in_due else _RESUME_S) * rate)
+            self._dry = self._fade_in_due = False
+            self._least_spare, self._looked = math.inf, 0
         elif spare < 2 and not self._dry:  # keep more in hand for a while
-            self._dry, self._margin = True, min(self._margin + _SPARE_S / 2 * rate, _LONGEST_BACKLOG_S * rate)
+            self._dry, self._margin = True, min(self._margin + _SPARE_S / 2 * rate, _WIDEST_MARGIN_S * rate)
         self._steer(spare, len(out))
         _read(self._ring, 0 if self._dry else written, speed * (1 + self._stretch), rate, state, out)
 
