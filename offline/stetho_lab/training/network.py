@@ -82,7 +82,9 @@ class Network(nn.Module):
         row = self.enter.in_features // 2
         padded, rows = torch.cat([state[None, :row], bands]), torch.arange(bands.shape[0])[:, None]
         hidden, kept = self.enter(torch.cat([padded[:-1], bands], 1)), []
-        for block, past in zip(self.blocks, state[row:].view(-1, self.recipe.width).split(self._past_frames), strict=True):
+        for block, past in zip(
+            self.blocks, state[row:].view(-1, self.recipe.width).split(self._past_frames), strict=True
+        ):
             hidden, past = block.step(hidden, past, rows)  # type: ignore[operator]
             kept.append(past)
         return self.leave(hidden), torch.cat([padded[-1], torch.cat(kept).view(-1)])
