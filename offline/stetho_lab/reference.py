@@ -4,7 +4,7 @@ from math import ceil, gcd
 
 import librosa
 import numpy as np
-from librosa import filters
+from librosa.filters import mel
 from scipy import signal
 
 from stetho.dsp.jit import Doubles, Floats
@@ -40,7 +40,7 @@ def mfcc(filtered: Doubles, spec: FeatureSpec) -> Doubles:
         np.abs(np.fft.rfft(frames * signal.get_window("hann", spec.window)[:, None], spec.n_fft, axis=0)) ** 2
     )
     low_hz, high_hz = spec.mel_span_hz
-    bank = filters.mel(
+    bank = mel(
         sr=spec.sample_rate, n_fft=spec.n_fft, n_mels=spec.n_mels, fmin=low_hz, fmax=high_hz, dtype=float
     )
     levels_db = librosa.power_to_db(bank @ power, amin=spec.log_floor, top_db=None)

@@ -74,15 +74,25 @@ class LungStage(Stage):
         return piece
 
     def _textbook_piece(self, frames: int) -> Piece:
-        rng, clear = self.rng, {"wheeze_now": 0, "crackles_now": 0}
+        rng = self.rng
         if rng.random() < 0.2:
             return self.blank(
-                textbook_heart(rng, frames * self.hop)[0], contact=1, audible=0, other_organ=1, **clear
+                textbook_heart(rng, frames * self.hop)[0],
+                contact=1,
+                audible=0,
+                other_organ=1,
+                wheeze_now=0,
+                crackles_now=0,
             )
         # Waves and rubbing sound much like these breaths, so only some are vouched for as a body.
         body = 1 if rng.random() < 0.3 else np.nan
         piece = self.spanned(
-            *textbook_breath(rng, frames * self.hop), contact=body, audible=body, other_organ=0, **clear
+            *textbook_breath(rng, frames * self.hop),
+            contact=body,
+            audible=body,
+            other_organ=0,
+            wheeze_now=0,
+            crackles_now=0,
         )
         _label_quarters(piece)
         added = rng.choice([*self.FINDINGS, "", ""])
