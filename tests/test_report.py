@@ -7,7 +7,7 @@ from playwright.sync_api import sync_playwright
 
 from stetho.model import load_model
 from stetho.report.accuracy import measured
-from support import at_rate, heart, moving, run, save
+from support import at_rate, heart, lung, moving, run, save
 
 TITLE = "<script>document.title = 1</script> & “co”"
 
@@ -101,3 +101,9 @@ def test_the_quoted_accuracy_is_that_of_the_shipped_model(mode):
 def test_a_file_of_a_few_samples_still_gets_a_page(tmp_path):
     assert run("report", save(tmp_path / "a.wav", heart()[:5]), "--out", tmp_path / "a.html").returncode == 0
     assert "Murmur: unsure" in (tmp_path / "a.html").read_text()
+
+
+def test_each_wheeze_is_one_mark(tmp_path):
+    path = save(tmp_path / "a.wav", lung("wheeze"))
+    assert run("report", path, "--mode", "lung", "--out", tmp_path / "a.html").returncode == 0
+    assert 5 <= (tmp_path / "a.html").read_text().count('<button class="wheeze"') <= 7

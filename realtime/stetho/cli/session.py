@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import TypeVar
@@ -17,7 +18,7 @@ from stetho.sources.base import Source
 
 S = TypeVar("S", bound=Sink)
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-_LAST_WORDS_WAIT_S = 2.0
+_LAST_WORDS_WAIT_S, _PATIENCE_S = 2.0, 5.0
 
 
 class Session:
@@ -28,7 +29,7 @@ class Session:
         self.on_screen = not as_json and has_screen()
         self.keys = Keys(q=Key("quit", self.pipeline.stop))
         self.sinks: list[Sink] = []
-        self._interrupted = False
+        self._interrupted_at = 0.0
         self.lines = Lines(sys.stdout, json_line if as_json else plain_line, source.rate, self.pipeline.stop)
 
     def add(self, sink: S) -> S:
@@ -52,7 +53,9 @@ class Session:
     @contextmanager
     def _stopping_on_signals(self) -> Iterator[None]:
         def stop(*_: object) -> None:
-            self._interrupted = True
+            self._interrupted_at = self._interrupted_at or time.monotonic()
+            if time.monotonic() > self._interrupted_at + _PATIENCE_S:  # asked again, while a disk hangs
+                raise KeyboardInterrupt
             self.pipeline.stop()
 
         before = {number: signal.signal(number, stop) for number in _STOP_SIGNALS}
@@ -75,7 +78,7 @@ class Session:
         """Results go to standard output. After Ctrl-C, a reader that has stalled is not waited for."""
         for message in messages:
             self.lines.send(message)
-        self.lines.close(_LAST_WORDS_WAIT_S if self._interrupted else None)
+        self.lines.close(_LAST_WORDS_WAIT_S if self._interrupted_at else None)
         with suppress(OSError):  # the terminal may be gone
             for note in notes:
                 say(note)

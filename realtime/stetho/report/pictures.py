@@ -1,5 +1,6 @@
 """The sound and pictures of one recording, ready for a page."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import av
@@ -7,7 +8,7 @@ import numpy as np
 
 from stetho.dsp.bandpass import Bandpass
 from stetho.dsp.jit import Floats
-from stetho.results import Summary
+from stetho.results import Event, Summary
 from stetho.sounds import (
     DISPLAY_BANDS_HZ,
     DISPLAY_RATE,
@@ -43,12 +44,24 @@ def _jpeg(shares: Floats) -> bytes:
     return b"".join(bytes(packet) for packet in (*codec.encode(frame), *codec.encode(None)))
 
 
+def _joined(events: Iterable[Event]) -> list[Event]:
+    """A long sound is reported in touching parts, but should play as one."""
+    joined: list[Event] = []
+    ending: dict[tuple[str, float], int] = {}
+    for event in events:
+        if (place := ending.pop((event.type, event.start_s), None)) is None:
+            place = len(joined)
+            joined.append(event)
+        joined[place], ending[event.type, event.end_s] = joined[place]._replace(end_s=event.end_s), place
+    return joined
+
+
 class Pictures:
     def __init__(self, summary: Summary) -> None:
         heard = excerpt(summary.file or "")
         self.file_name, self.wav = Path(summary.file or "").name, playable_wav(heard)
         self.length_s, self.band_hz = max(len(heard), 1) / DISPLAY_RATE, DISPLAY_BANDS_HZ[summary.mode]
-        self.events = [event for event in summary.events if event.start_s < self.length_s]
+        self.events = _joined(event for event in summary.events if event.start_s < self.length_s)
         self.ticks_s = range(
             0, int(0.97 * self.length_s) + 1, next(s for s in (1, 2, 5, 10, 30, 60) if self.length_s / s < 11)
         )
