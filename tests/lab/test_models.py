@@ -105,7 +105,7 @@ def test_training_learns_and_repeats_from_its_seed(samples, mode):
     from stetho_lab.training.export import to_onnx
     from stetho_lab.training.loop import fit
 
-    recipe, losses = load_recipe(mode, None, ("steps=40", "batch=8", "width=16")), []
+    recipe, losses = load_recipe(mode, None, ("steps=60", "batch=8", "width=16", "learning_rate=0.02")), []
     sounds = load_sounds(read_corpus(samples, STAGES[mode].DATASETS), 4000)
     first, second = (to_onnx(fit(STAGES[mode](recipe, sounds), losses.append)) for _ in range(2))
     assert first == second and np.mean(losses[-8:]) < 0.9 * np.mean(losses[:4])
