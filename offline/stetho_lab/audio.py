@@ -2,6 +2,8 @@
 
 import hashlib
 from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from platformdirs import user_cache_path
@@ -23,8 +25,14 @@ def load_sounds(recordings: Sequence[Recording], rate: int) -> dict[Recording, F
     stem = folder / f"sounds-{hashlib.sha256(repr((rate, stamps)).encode()).hexdigest()[:16]}"
     samples_path, lengths_path = stem.with_suffix(".f32"), stem.with_suffix(".npy")
     if not (lengths_path.exists() and samples_path.exists()):
-        with samples_path.open("wb") as file:
-            lengths = [file.write(resampled(*read_whole(r.path), rate).tobytes()) // 4 for r in recordings]
-        np.save(lengths_path, lengths)
+        # Under other names until whole, since another run may be reading or writing the same ones.
+        with TemporaryDirectory(dir=folder) as partial:
+            with Path(partial, "samples").open("wb") as file:
+                lengths = [
+                    file.write(resampled(*read_whole(r.path), rate).tobytes()) // 4 for r in recordings
+                ]
+            np.save(Path(partial, "lengths.npy"), lengths)
+            Path(partial, "samples").replace(samples_path)
+            Path(partial, "lengths.npy").replace(lengths_path)
     samples = np.asarray(np.memmap(samples_path, np.float32, "c"))
     return dict(zip(recordings, np.split(samples, np.cumsum(np.load(lengths_path))[:-1]), strict=True))
