@@ -27,11 +27,12 @@ def terminal(*arguments):
     screen = pyte.Screen(80, 24)
     stream = pyte.ByteStream(screen)
 
-    def shows(words):
+    def shows(expected):
         with suppress(OSError):
-            if select.select([ours], [], [], 0)[0]:
-                stream.feed(os.read(ours, 1 << 20))
-        return words in "\n".join(screen.display)
+            for _ in range(50):
+                if select.select([ours], [], [], 0)[0]:
+                    stream.feed(os.read(ours, 1 << 20))
+        return expected() if callable(expected) else expected in "\n".join(screen.display)
 
     def press(keys, expected):
         os.write(ours, keys.encode())
@@ -90,7 +91,8 @@ def test_the_input_is_chosen_and_the_mode_switched_without_breaking_the_recordin
         press("", "Which input")
         press("0\n", "recording")
         press("m", "Breath rate")
-        press("", " 0:02")
+        size = (tmp_path / "a.wav").stat().st_size
+        press("", lambda: (tmp_path / "a.wav").stat().st_size > size + 200_000)
         press("q", "  breath rate ")
     samples, rate = read_pcm(tmp_path / "a.wav")
     assert len(samples) >= 2 * rate and len(list(tmp_path.glob("*.wav"))) == 1
