@@ -58,6 +58,12 @@ def check_unused(path: Path) -> Path:
     return path
 
 
+def check_empty(folder: Path) -> None:
+    with explained(folder):
+        if folder.exists() and any(folder.iterdir()):
+            raise StethoError(f"{folder} is not empty, and nothing is ever overwritten; choose a new folder")
+
+
 def unused_sibling(path: Path, *companions: str) -> Path:
     """`path`, or else the first of NAME-002, NAME-003 and so on that is free, also with the other suffixes."""
     paths = chain([path], (path.with_stem(f"{path.stem}-{number:03}") for number in count(2)))

@@ -16,10 +16,8 @@ from stetho.results import Event
 
 WHEEZE, CRACKLES = PHASES, PHASES + 1
 _NAMES = {WHEEZE: "wheeze", CRACKLES: "crackles"}
-_SHORTEST_FRAMES, _PART_FRAMES = (
-    3,
-    15,
-)  # a sound is shown as soon as it is long enough, then in parts as it goes on
+# A sound is shown as soon as it is long enough, then in parts as it goes on.
+_SHORTEST_FRAMES, _PART_FRAMES = 3, 15
 _BREATH_RANGE_S = (60 / 80, 60 / 5)
 _FEWEST_PERIODS = 5  # each breath gives up to four
 _WIDEST_SPREAD = 0.45  # of the periods: their interquartile range over their median

@@ -14,7 +14,7 @@ from stetho.cli import options
     show_default=True,
     help="Or normal; murmur or diastolic in heart mode; wheeze or crackles in lung mode.",
 )
-@click.option("--speed", type=options.Number(0.1, 1000), default=1.0, metavar="X", help="Times real time.")
+@options.speed
 @options.live
 def command(
     patient: str,

@@ -44,6 +44,10 @@ duration = click.option(
 play = click.option(
     "--play", is_flag=False, flag_value="", metavar="[OUTPUT]", help="Send the sound to headphones."
 )
+SLOWEST, FASTEST = 0.1, 1000
+speed = click.option(
+    "--speed", type=Number(SLOWEST, FASTEST), default=1.0, metavar="X", help="Times real time."
+)
 live = _together(analysis, duration, play)
 
 device = _together(

@@ -7,14 +7,11 @@ import click
 from stetho.cli import options
 
 _SEEK_S = 5
-_SLOWEST, _FASTEST = 0.1, 1000
 
 
 @click.command("replay")
 @click.argument("file")
-@click.option(
-    "--speed", type=options.Number(_SLOWEST, _FASTEST), default=1.0, metavar="X", help="Times real time."
-)
+@options.speed
 @options.live
 def command(
     file: str,
@@ -33,7 +30,7 @@ def command(
     from stetho.sources.replay import Replay
 
     def change_speed(factor: float) -> None:
-        replay.speed = min(max(replay.speed * factor, _SLOWEST), _FASTEST)
+        replay.speed = min(max(replay.speed * factor, options.SLOWEST), options.FASTEST)
 
     def prepare(session: Session) -> None:
         session.keys |= {

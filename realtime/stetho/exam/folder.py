@@ -11,7 +11,7 @@ from stetho.dsp.jit import Floats
 from stetho.errors import StethoError
 from stetho.exam.protocol import Protocol, parse_protocol
 from stetho.results import Summary
-from stetho.storage import WavWriter, explained, replace_json, write_new
+from stetho.storage import WavWriter, check_empty, explained, replace_json, write_new
 
 EXAM_VERSION = 1
 INDEX_NAME = "exam.json"
@@ -55,8 +55,7 @@ class Exam:
                 raise StethoError(
                     f"{folder} holds an examination; go on with it with --resume, or choose another name"
                 )
-            if folder.exists() and any(folder.iterdir()):
-                raise StethoError(f"{folder} is not empty; choose a new folder")
+        check_empty(folder)
         return cls(folder, protocol, [SiteRecord() for _ in protocol.sites], patient)
 
     @classmethod

@@ -8,10 +8,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
-from stetho.errors import StethoError
 from stetho.exports import fhir, tables
 from stetho.limits import EXPORT_FORMATS
-from stetho.storage import create_private, explained, unused_sibling, write_new
+from stetho.storage import check_empty, create_private, explained, unused_sibling, write_new
 from stetho.visit import Visit
 
 
@@ -22,11 +21,8 @@ class Exports:
         self._folder, self._formats, self._files = folder, formats or EXPORT_FORMATS, ExitStack()
         self._tables: dict[str, Any] = {}
         self._names: dict[str, int] = {}
+        check_empty(folder)
         with explained(folder):
-            if folder.exists() and any(folder.iterdir()):
-                raise StethoError(
-                    f"{folder} is not empty, and nothing is ever overwritten; choose a new folder"
-                )
             for name, columns in tables.COLUMNS.items() if "csv" in self._formats else ():
                 # The mark at the start makes Excel read UTF-8.
                 file = io.TextIOWrapper(create_private(folder / f"{name}.csv"), "utf-8-sig", "replace", "")
