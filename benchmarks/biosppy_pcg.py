@@ -18,9 +18,9 @@ import stetho
 from stetho.sources.file import read_whole
 from stetho_lab.datasets import read_corpus
 from stetho_lab.evaluation.heart import sound_matches
-from stetho_lab.evaluation.listening import Hearing
-from stetho_lab.evaluation.scores import ratio
-from stetho_lab.runs import Run, cached_model
+from stetho_lab.scoring.figures import ratio
+from stetho_lab.scoring.listening import Hearing
+from stetho_lab.scoring.runs import Run, cached_model
 
 
 def biosppy_events(samples, rate):

@@ -20,9 +20,9 @@ from pathlib import Path
 import numpy as np
 
 from stetho import Analyzer
-from stetho.bench import simulated_sound
+from stetho.files.storage import WavWriter
+from stetho.live.bench import simulated_sound
 from stetho.sources.file import read_whole
-from stetho.storage import WavWriter
 
 DEVICE = Path(__file__).parent.parent / "tests/virtual-stethoscope"
 RATE = 48_000

@@ -11,11 +11,11 @@ import numpy as np
 from rich.console import Console
 
 import stetho
-from stetho.bench import simulated_sound
-from stetho.screen.dashboard import Dashboard
-from stetho.screen.paint import Painter
+from stetho.files.storage import WavWriter
+from stetho.live.bench import simulated_sound
 from stetho.sources.file import find_recordings, read_whole
-from stetho.storage import WavWriter
+from stetho.terminal.dashboard import Dashboard
+from stetho.terminal.paint import Painter
 
 SCRIPTS = Path(sys.executable).parent
 MODES = ("heart", "lung")

@@ -10,9 +10,9 @@ from rich.terminal_theme import MONOKAI
 from rich.text import Text
 
 from stetho import Analyzer
-from stetho.screen.dashboard import Dashboard
-from stetho.screen.paint import Painter
 from stetho.sources.simulator import SimulatedPatient
+from stetho.terminal.dashboard import Dashboard
+from stetho.terminal.paint import Painter
 
 WIDTH, HEIGHT = 8, 16
 BLOCKS = {"▀": (0, 7), "▄": (8, 15), "█": (0, 15)}

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stetho import Analyzer, StethoError, wording
+from stetho import Analyzer, StethoError
+from stetho.present import wording
 from stetho.results import Summary, combine_verdicts
-from stetho_lab.training import synthetic
+from stetho_lab.synthesis import noise as synthetic
 from support import MODE_OF, at_rate, heart, lung, moving, sound_of, summary_of, verdicts
 
 MODES = ["heart", "lung"]

@@ -9,7 +9,7 @@ import onnx
 import pytest
 
 import stetho
-from stetho.model import shipped_path
+from stetho.models.model import shipped_path
 from support import SCRIPTS, at_rate, eventually, heart, messages, python, read_pcm, run, save
 
 

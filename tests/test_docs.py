@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from stetho.exam.protocol import find_protocol
-from stetho.profiles import find_profile
+from stetho.hardware.profiles import find_profile
+from stetho.records.protocol import find_protocol
 from support import ROOT, SCRIPTS
 
 PAGES = [ROOT / "README.md", ROOT / "devices/README.md", *sorted((ROOT / "docs").glob("*.md"))]

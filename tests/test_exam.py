@@ -5,12 +5,12 @@ import pytest
 
 import stetho
 from stetho import StethoError
-from stetho.exam.folder import Exam
-from stetho.exam.guide import Guide
-from stetho.exam.protocol import find_protocol, site_in_name
+from stetho.live.guide import Guide
 from stetho.pipeline import Pipeline
+from stetho.records.exam import Exam
+from stetho.records.protocol import find_protocol, site_in_name
+from stetho.records.visit import Visit
 from stetho.sources.base import Block, Source
-from stetho.visit import Visit
 from support import heart, lung, messages, moving, run, sound_of, verdicts
 
 

@@ -9,9 +9,9 @@ import pytest
 from fhirclient.models.bundle import Bundle
 
 import stetho
-from stetho.exam.protocol import ChestSite
-from stetho.exports import Exports
-from stetho.visit import SiteResult, Visit
+from stetho.records.exports import Exports
+from stetho.records.protocol import ChestSite
+from stetho.records.visit import SiteResult, Visit
 from support import heart, lung, run, save
 
 

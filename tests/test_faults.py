@@ -10,16 +10,16 @@ import numpy as np
 import pytest
 
 from stetho import StethoError, analyze
+from stetho.files.storage import WavWriter
+from stetho.hardware import portaudio
+from stetho.hardware.portaudio import Device
 from stetho.pipeline import Pipeline
 from stetho.sinks import recorder
-from stetho.sources import portaudio
 from stetho.sources.base import Block, Source
 from stetho.sources.losses import LossDetector
 from stetho.sources.microphone import SPEECH_MODE, Capture, Microphone
 from stetho.sources.pcm import quantised
-from stetho.sources.portaudio import Device
 from stetho.sources.ring import RingBuffer
-from stetho.storage import WavWriter
 from support import heart, messages, python, read_pcm, run
 
 SOUND = quantised(heart("murmur", 20), 2)

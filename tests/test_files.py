@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import stetho
 from stetho import StethoError
-from stetho.model import shipped_path
+from stetho.models.model import shipped_path
 from stetho.sources.channels import ChannelPicker
 from stetho.sources.file import FileSource
 from support import MODE_OF, at_rate, heart, moving, save, sound_of, verdicts

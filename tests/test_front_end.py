@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from stetho import FeatureSpec, FrontEnd
 from stetho.dsp.resample import Resampler
-from stetho_lab.parity import front_end_checks
+from stetho_lab.parity.checks import front_end_checks
 from support import python
 
 NOISE = np.random.default_rng(0).standard_normal(12_000).astype("f4") / 8
@@ -49,8 +49,8 @@ def test_other_builds_of_the_kernels(environment, tmp_path):
     code = """
 import numpy as np
 from stetho import Analyzer, FeatureSpec
-from stetho.bench import simulated_sound
-from stetho_lab.parity import front_end_checks
+from stetho.live.bench import simulated_sound
+from stetho_lab.parity.checks import front_end_checks
 rng = np.random.default_rng(0)
 sound = rng.standard_normal(30_000).astype("f4")
 for spec in FeatureSpec(), FeatureSpec(16000, None, 400, 160, 512), FeatureSpec(2000, (30, 700), 99, 250, 100, 17, 17):

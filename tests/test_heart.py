@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from stetho import Analyzer, wording
+from stetho import Analyzer
+from stetho.present import wording
 from stetho.sources.simulator import heart_sound
 from support import at_rate, heart, moving, sound_of, summary_of, verdicts
 

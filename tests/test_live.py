@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import stetho
-from stetho.playback.drift import CEILING
-from stetho.profiles import recognise
+from stetho.hardware.profiles import recognise
+from stetho.sinks.playback.drift import CEILING
 from support import Running, at_rate, eventually, heart, messages, read_pcm, run, save, sound_of
 
 LISTEN = ("listen", "--device", "stetho", "--rate", 48_000)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import stetho
-from stetho import wording
+from stetho.present import wording
 from support import heart, lung, moving, sound_of, summary_of, verdicts
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from stetho.playback.drift import CEILING, DriftBuffer
-from stetho.playback.tone import HowlDetector, Tone
+from stetho.sinks.playback.drift import CEILING, DriftBuffer
+from stetho.sinks.playback.tone import HowlDetector, Tone
 from support import heart, lung
 
 RATE = 48_000

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy.signal import butter, sosfilt
 
 from stetho import StethoError
-from stetho.diagnosis import sound_checks
-from stetho.exam.protocol import find_protocol
-from stetho.profiles import find_profile, profile_paths, read_profile, recognise
+from stetho.hardware.checks import sound_checks
+from stetho.hardware.profiles import find_profile, profile_paths, read_profile, recognise
+from stetho.records.protocol import find_protocol
 from support import ROOT, heart
 
 TYPED = "version: 1\nname: mine\nmatches: [Müller]\nrate_hz: 48000\nchannel: 2\nband_hz: [20, 2000]\n"

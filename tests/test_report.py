@@ -5,8 +5,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from stetho.model import load_model
-from stetho.report.accuracy import measured
+from stetho.models.model import load_model
+from stetho.web.report.accuracy import measured
 from support import at_rate, heart, lung, moving, run, save
 
 TITLE = "<script>document.title = 1</script> & “co”"

@@ -15,8 +15,8 @@ from rich.console import Console
 from rich.text import Text
 
 from stetho import Analyzer
-from stetho.screen.dashboard import Dashboard
-from stetho.screen.paint import Painter
+from stetho.terminal.dashboard import Dashboard
+from stetho.terminal.paint import Painter
 from support import SCRIPTS, at_rate, eventually, heart, lung, read_pcm, save
 
 

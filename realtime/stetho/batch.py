@@ -11,7 +11,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from stetho.errors import StethoError
-from stetho.model import load_model
+from stetho.models.model import load_model
 from stetho.pipeline import analyze
 from stetho.results import Summary
 

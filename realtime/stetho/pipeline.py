@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stetho.analysis.analyzer import Analyzer
-from stetho.model import Model, load_model
+from stetho.models.model import Model, load_model
 from stetho.results import Summary
 from stetho.sinks import Sink
 from stetho.sources.base import Block, Source
 from stetho.sources.file import FileSource
 
 if TYPE_CHECKING:
-    from stetho.profiles import Profile
+    from stetho.hardware.profiles import Profile
 
 
 _LONGEST_UPDATE_S = 0.1  # so that a sink sees each change of status, even in sound that comes in a rush

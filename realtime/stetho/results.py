@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 if TYPE_CHECKING:
-    from stetho.dsp.jit import Floats
+    from stetho.arrays import Floats
 
 SCHEMA = 1
 Verdict = Literal["present", "absent", "unsure"]

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stetho.arrays import Doubles, Floats
 from stetho.dsp.design import dct_matrix
 from stetho.dsp.frontend import FrontEnd
-from stetho.dsp.jit import Doubles, Floats
 from stetho.dsp.resample import Resampler
 from stetho.dsp.spec import FeatureSpec
+from stetho.files.storage import pcm_bytes
 from stetho.results import Event
 from stetho.sources.file import FileSource
-from stetho.storage import pcm_bytes
 
 DISPLAY_RATE = 4000
 DISPLAY_BANDS_HZ = {"heart": (25.0, 800.0), "lung": (100.0, 1600.0)}

@@ -11,10 +11,9 @@ import pytest
 from click.testing import CliRunner
 
 from stetho.errors import StethoError
-from stetho_lab import download
 from stetho_lab.cli import main
 from stetho_lab.cli.download import NAMES
-from stetho_lab.datasets import READERS, read_corpus
+from stetho_lab.datasets import READERS, download, read_corpus
 from stetho_lab.datasets.publishers import PUBLISHERS
 
 

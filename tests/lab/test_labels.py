@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 import stetho
 from stetho.errors import StethoError
-from stetho.model import ModelStream, load_model
+from stetho.models.model import ModelStream, load_model
 from stetho.sources.simulator import RATE, heart_sound
 from stetho_lab.cli import main
 
@@ -165,7 +165,7 @@ def test_training_goes_on_from_a_users_model(model, tmp_path):
 
 
 def test_a_label_may_be_named_like_a_finding_but_not_like_another_output():
-    from stetho_lab.training.labels_export import label_card
+    from stetho_lab.own_labels.export import label_card
 
     card = label_card("heart", ["murmur"])
     assert len(set(card.labels)) == len(card.labels)

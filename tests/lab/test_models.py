@@ -9,15 +9,15 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from stetho import StethoError
-from stetho.model import load_model, shipped_path
+from stetho.models.model import load_model, shipped_path
 from stetho.results import Event, Summary
 from stetho_lab.datasets import assign_folds, read_corpus
 from stetho_lab.datasets.record import Recording, Span
 from stetho_lab.evaluation import breaths, heart
-from stetho_lab.evaluation.listening import Hearing
-from stetho_lab.evaluation.scores import Figure, auroc, ratio
-from stetho_lab.runs import Run, patient_key
-from stetho_lab.training.config import load_recipe
+from stetho_lab.scoring.figures import Figure, auroc, ratio
+from stetho_lab.scoring.listening import Hearing
+from stetho_lab.scoring.runs import Run, patient_key
+from stetho_lab.training.recipe import load_recipe
 from support import ROOT, messages, run
 
 MODES = ["heart", "lung"]
@@ -100,7 +100,7 @@ def test_the_model_card_holds_the_figures_of_the_shipped_weights(mode):
 @pytest.mark.parametrize("mode", MODES)
 def test_training_learns_and_repeats_from_its_seed(samples, mode):
     pytest.importorskip("torch", reason="torch is not installed")
-    from stetho_lab.audio import load_sounds
+    from stetho_lab.datasets.audio import load_sounds
     from stetho_lab.training.driver import STAGES
     from stetho_lab.training.export import to_onnx
     from stetho_lab.training.loop import fit

@@ -7,8 +7,8 @@ from scipy.signal import resample_poly
 
 from stetho.errors import StethoError
 from stetho.sources.simulator import RATE, heart_sound
-from stetho_lab.datasets import sheet
-from stetho_lab.datasets.own import read
+from stetho_lab.own_labels import sheet
+from stetho_lab.own_labels.recordings import read
 
 CLEAN = """file,patient,label,device,start_s,end_s
 a.wav,007,normal,one,,

@@ -31,9 +31,9 @@ NAMES = ("circor2022", "physionet2016", "icbhi2017", "sprsound", "kauh", "noise"
 def command(name: str, data: Path, saved: Path | None, yes: bool) -> None:
     """Get a data set from its publisher. No other command uses the internet."""
     with needing_extra("lab"):
-        from stetho.storage import check_unused
+        from stetho.files.storage import check_unused
+        from stetho_lab.datasets.download import download
         from stetho_lab.datasets.publishers import PUBLISHERS
-        from stetho_lab.download import download
 
     publisher = PUBLISHERS[name]
     check_unused(data / name)

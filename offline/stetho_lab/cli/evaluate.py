@@ -45,11 +45,11 @@ def command(
         from rich.console import Console
         from rich.table import Table
 
-        from stetho.storage import check_unused, timestamp, write_new
+        from stetho.files.storage import check_unused, timestamp, write_new
         from stetho_lab.cli import own
         from stetho_lab.datasets import read_corpus
         from stetho_lab.evaluation.modes import EVALUATIONS
-        from stetho_lab.runs import Run, cached_model
+        from stetho_lab.scoring.runs import Run, cached_model
 
     out = check_unused(out or Path("runs") / f"{mode}-{timestamp()}.html")
     about = {}

@@ -9,11 +9,11 @@ from stetho.cli.group import say
 
 if TYPE_CHECKING:
     from stetho_lab.datasets.record import Recording
-    from stetho_lab.evaluation.page import Page
+    from stetho_lab.scoring.page import Page
 
 
 def read_and_warn(data: Path, labels: Path) -> "tuple[list[Recording], list[str]]":
-    from stetho_lab.datasets.own import read
+    from stetho_lab.own_labels.recordings import read
 
     recordings, warnings = read(data, labels)
     for warning in warnings:
@@ -25,7 +25,7 @@ def train(
     mode: str, data: Path, labels: Path, start_from: str | None, out: Path, overrides: tuple[str, ...]
 ) -> None:
     """A study of one row, the streaming network, so that the model comes with its score by patient."""
-    from stetho_lab.studies.cache import default_folder
+    from stetho_lab.cache import default_folder
     from stetho_lab.studies.cohort import Library
     from stetho_lab.studies.config import parse_overrides, resolve
     from stetho_lab.studies.results import run_into
@@ -59,7 +59,7 @@ def train(
 
 
 def evaluate(mode: str, data: Path, labels: Path, model: Path | None) -> "Page":
-    from stetho_lab.evaluation.labels import evaluate_labels
+    from stetho_lab.own_labels.evaluation import evaluate_labels
 
     recordings, warnings = read_and_warn(data, labels)
     said = len(warnings)

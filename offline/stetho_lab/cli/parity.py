@@ -10,7 +10,7 @@ from stetho.errors import needing_extra
 from stetho.limits import MODES
 
 if TYPE_CHECKING:
-    from stetho_lab.evaluation.distortions import Sound
+    from stetho_lab.synthesis.distortions import Sound
 
 
 def _sounds(files: tuple[str, ...], seed: int) -> "Iterator[Sound]":
@@ -38,8 +38,8 @@ def command(files: tuple[str, ...], mode: str | None, seed: int, as_json: bool) 
         import numpy as np
 
         from stetho.dsp.spec import FeatureSpec
-        from stetho.model import load_model
-        from stetho_lab.parity import Check, front_end_checks, model_checks
+        from stetho.models.model import load_model
+        from stetho_lab.parity.checks import Check, front_end_checks, model_checks
 
     models, rng = [load_model(name) for name in ([mode] if mode else MODES)], np.random.default_rng(seed)
     specs = [FeatureSpec(), *(spec for model in models for spec in model.card.specs)]

@@ -93,9 +93,9 @@ def command(
     A run that was interrupted goes on from the fits that it finished.
     """
     with needing_extra("lab"):
-        from stetho.storage import timestamp
+        from stetho.files.storage import timestamp
+        from stetho_lab.cache import default_folder
         from stetho_lab.cli.own import read_and_warn
-        from stetho_lab.studies.cache import default_folder
         from stetho_lab.studies.cohort import Library
         from stetho_lab.studies.config import load_study
         from stetho_lab.studies.results import run_into

@@ -39,8 +39,8 @@ def command(
         from joblib import parallel_config
 
         from stetho_lab.cli import own
-        from stetho_lab.training.config import load_recipe
         from stetho_lab.training.driver import train
+        from stetho_lab.training.recipe import load_recipe
 
     with parallel_config(n_jobs=jobs or -1):
         if labels:

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 
-from stetho.dsp.jit import Doubles
-from stetho.model import ModelStream
+from stetho.arrays import Doubles
+from stetho.models.model import ModelStream
 from stetho.sources.file import read_whole
-from stetho_lab.audio import resampled
+from stetho_lab.datasets.audio import resampled
 from stetho_lab.datasets.record import Recording
-from stetho_lab.evaluation.scores import Figure, Statistic, figure
-from stetho_lab.runs import Run, cached_model
+from stetho_lab.scoring.figures import Figure, Statistic, figure
+from stetho_lab.scoring.runs import Run, cached_model
 from stetho_lab.workers import in_parallel
 
 Breath = tuple[str, bool, bool, float, float]
@@ -29,7 +29,9 @@ def _breaths(recording: Recording, model_path: Path) -> list[Breath]:
     sound = resampled(*read_whole(recording.path), spec.sample_rate)
     # The model answers a little late, so the end is mirrored to get the last frames out.
     logits = stream.logits(
-        stream.features(np.pad(sound, (0, round(2 * card.delay_s * spec.sample_rate)), "reflect"))
+        card.feature_chain(spec.sample_rate).push(
+            np.pad(sound, (0, round(2 * card.delay_s * spec.sample_rate)), "reflect")
+        )
     )
     now = logits[:, [card.labels.index(f"{name}_now") for name in _FINDINGS]].astype(float)
     breaths = []

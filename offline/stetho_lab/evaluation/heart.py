@@ -8,11 +8,11 @@ import numpy as np
 
 from stetho.results import Verdict, combine_verdicts
 from stetho_lab.datasets.record import Recording
-from stetho_lab.evaluation import listening
-from stetho_lab.evaluation.listening import Hearing, called, hear_all, scored, verdict_figures
-from stetho_lab.evaluation.page import Page
-from stetho_lab.evaluation.scores import Figure, auroc, calibration_error, figure, median, ratio
-from stetho_lab.runs import Run
+from stetho_lab.scoring import listening
+from stetho_lab.scoring.figures import Figure, auroc, calibration_error, figure, median, ratio
+from stetho_lab.scoring.listening import Hearing, called, hear_all, scored, verdict_figures
+from stetho_lab.scoring.page import Page
+from stetho_lab.scoring.runs import Run
 
 DATASETS = ("circor2022", "physionet2016", "icbhi2017", "sprsound", "kauh", "noise")
 CALIBRATION_DATASETS = ("circor2022",)

@@ -9,12 +9,13 @@ import numpy as np
 from stetho.results import Verdict
 from stetho.sources import simulator
 from stetho_lab.datasets.record import Recording, Span
-from stetho_lab.evaluation import breaths, listening
-from stetho_lab.evaluation.distortions import Sound
-from stetho_lab.evaluation.listening import Hearing, hear_all, scored, verdict_figures
-from stetho_lab.evaluation.page import Page
-from stetho_lab.evaluation.scores import Figure, auroc, figure, median
-from stetho_lab.runs import Run
+from stetho_lab.evaluation import breaths
+from stetho_lab.scoring import listening
+from stetho_lab.scoring.figures import Figure, auroc, figure, median
+from stetho_lab.scoring.listening import Hearing, hear_all, scored, verdict_figures
+from stetho_lab.scoring.page import Page
+from stetho_lab.scoring.runs import Run
+from stetho_lab.synthesis.distortions import Sound
 
 DATASETS = ("icbhi2017", "sprsound", "kauh", "noise")
 CALIBRATION_DATASETS = ("sprsound",)

@@ -19,10 +19,10 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from stetho.dsp.jit import Doubles, Floats, Integers
+from stetho.arrays import Doubles, Floats, Integers
 from stetho.errors import StethoError
+from stetho_lab.scoring.metrics import balanced_accuracy
 from stetho_lab.studies.fitted import Fitted, Training, class_scores
-from stetho_lab.studies.metrics import balanced_accuracy
 from stetho_lab.studies.settings import Experiment, Search
 from stetho_lab.studies.splits import Fold, deal
 

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from stetho.dsp.jit import Integers
+from stetho.arrays import Integers
 from stetho.errors import StethoError
+from stetho_lab.cache import file_digest, key_of
 from stetho_lab.datasets import read_corpus
-from stetho_lab.datasets.own import OWN, means_nothing_heard
 from stetho_lab.datasets.record import Recording
-from stetho_lab.runs import patient_key
-from stetho_lab.studies.cache import file_digest, key_of
+from stetho_lab.own_labels.recordings import OWN, means_nothing_heard
+from stetho_lab.scoring.runs import patient_key
 from stetho_lab.studies.settings import Data
 
 # These sets have one device each. KAUH's `source` is the filter that a recording was exported with.

@@ -12,10 +12,10 @@ import numpy as np
 from librosa.util.exceptions import ParameterError
 from scipy.signal import lfilter
 
-from stetho.dsp.jit import Floats, Integers
+from stetho.arrays import Floats, Integers
 from stetho.errors import StethoError
 from stetho.sources.file import read_whole
-from stetho_lab.studies.cache import key_of, remembered
+from stetho_lab.cache import key_of, remembered
 from stetho_lab.studies.cohort import Case, Cohort
 from stetho_lab.studies.pictures import PICTURES, pictures_of
 from stetho_lab.studies.preprocess import augmented, segments_of

@@ -7,7 +7,7 @@ import numpy as np
 import onnxruntime
 from scipy.special import softmax
 
-from stetho.dsp.jit import Doubles, Floats, Integers
+from stetho.arrays import Doubles, Floats, Integers
 
 _BATCH = 64
 

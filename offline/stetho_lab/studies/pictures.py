@@ -9,7 +9,7 @@ import pywt
 from PIL import Image
 from scipy.signal import freqz, gammatone
 
-from stetho.dsp.jit import Doubles, Floats
+from stetho.arrays import Doubles, Floats
 from stetho_lab.studies import spectra
 from stetho_lab.studies.settings import Features
 

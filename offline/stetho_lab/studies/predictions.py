@@ -4,10 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from stetho import wording
 from stetho.errors import StethoError
-from stetho.model import LARGEST_FILE_BYTES, MODES, Model
+from stetho.limits import MODES
+from stetho.models.model import LARGEST_FILE_BYTES, Model
 from stetho.pipeline import analyze
+from stetho.present import wording
 
 
 class Prediction(NamedTuple):

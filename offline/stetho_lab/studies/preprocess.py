@@ -9,9 +9,9 @@ from librosa.effects import trim
 from numpy.random import Generator
 from scipy.signal import butter, sosfiltfilt
 
-from stetho.dsp.jit import Doubles, Floats
+from stetho.arrays import Doubles, Floats
 from stetho.errors import StethoError
-from stetho_lab.datasets.own import LONGEST_S, SHORTEST_S
+from stetho_lab.own_labels.recordings import LONGEST_S, SHORTEST_S
 from stetho_lab.studies.settings import Preprocess
 
 

@@ -6,11 +6,12 @@ import numpy as np
 from sklearn.preprocessing import scale
 
 from stetho.sources.file import read_whole
-from stetho_lab.evaluation.page import Page
-from stetho_lab.studies import metrics, tables
+from stetho_lab.scoring import metrics
+from stetho_lab.scoring.page import Page
+from stetho_lab.scoring.text import users_text_in_plots
+from stetho_lab.studies import tables
 from stetho_lab.studies.pictures import PICTURES
 from stetho_lab.studies.preprocess import segments_of
-from stetho_lab.studies.text import users_text_in_plots
 from stetho_lab.studies.trial import Trial
 from stetho_lab.studies.vectors import over_time, vector_names
 

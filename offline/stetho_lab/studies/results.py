@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from stetho.errors import StethoError
-from stetho.storage import explained, replace_file
-from stetho_lab.studies.cache import key_of, remembered
+from stetho.files.storage import explained, replace_file
+from stetho_lab.cache import key_of, remembered
+from stetho_lab.scoring.text import markdown_table
 from stetho_lab.studies.cohort import Library
 from stetho_lab.studies.config import Study
 from stetho_lab.studies.report import study_page
 from stetho_lab.studies.runner import Say, run_study
 from stetho_lab.studies.saved import SavedPipeline
 from stetho_lab.studies.tables import answers_of, headline, measures
-from stetho_lab.studies.text import markdown_table
 from stetho_lab.studies.tracking import log_runs
 from stetho_lab.studies.trial import Trial
 from stetho_lab.workers import in_parallel

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from stetho.errors import StethoError
-from stetho.model import MODES
+from stetho.limits import MODES
+from stetho_lab.scoring.metrics import highest_by_chance
 from stetho_lab.studies.cohort import Library
 from stetho_lab.studies.config import Study
 from stetho_lab.studies.features import Extraction, Table, tables_of
-from stetho_lab.studies.metrics import highest_by_chance
 from stetho_lab.studies.settings import Row
 from stetho_lab.studies.splits import folds_of
 from stetho_lab.studies.trial import Trial

@@ -6,9 +6,9 @@ from typing import Any
 
 import skops.io
 
-from stetho.dsp.jit import Doubles
+from stetho.arrays import Doubles
 from stetho.errors import StethoError, printable
-from stetho.model import LARGEST_FILE_BYTES
+from stetho.models.model import LARGEST_FILE_BYTES
 from stetho.sources.file import read_whole
 from stetho_lab.studies.features import describe
 from stetho_lab.studies.fitted import class_scores

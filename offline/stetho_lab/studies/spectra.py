@@ -7,7 +7,7 @@ import librosa
 import numpy as np
 from librosa.filters import mel as mel_filters
 
-from stetho.dsp.jit import Floats
+from stetho.arrays import Floats
 from stetho_lab.studies.settings import Features
 
 _FINEST_BIN_HZ = 16

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold
 
-from stetho.dsp.jit import Integers
+from stetho.arrays import Integers
 from stetho_lab.studies.cohort import Cohort
 from stetho_lab.studies.settings import Experiment, Split
 

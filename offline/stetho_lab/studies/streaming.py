@@ -4,18 +4,18 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
-from stetho.dsp.jit import Doubles, Floats, Integers
-from stetho.model import Model, load_model
+from stetho.arrays import Doubles, Floats, Integers
+from stetho.models.model import Model, load_model
 from stetho.pipeline import analyze
-from stetho_lab.audio import load_sounds
+from stetho_lab.datasets.audio import load_sounds
 from stetho_lab.datasets.record import Recording
-from stetho_lab.evaluation.labels import digests_heard_by
+from stetho_lab.own_labels.evaluation import digests_heard_by
+from stetho_lab.own_labels.export import beside_shipped, label_card, with_history
+from stetho_lab.own_labels.training import label_recipe, start_path, train_labels
 from stetho_lab.studies.cohort import Cohort
 from stetho_lab.studies.fitted import Fitted, scores_of_findings
 from stetho_lab.studies.settings import Experiment
-from stetho_lab.training.labels import label_recipe, start_path, train_labels
-from stetho_lab.training.labels_export import beside_shipped, label_card, with_history
-from stetho_lab.training.synthetic import RATE
+from stetho_lab.synthesis.noise import RATE
 
 _CURVE_POINTS = 40
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stetho_lab.evaluation.scores import auroc, figure
-from stetho_lab.studies import metrics
+from stetho_lab.scoring import metrics
+from stetho_lab.scoring.figures import auroc, figure
 from stetho_lab.studies.cohort import Cohort
 from stetho_lab.studies.settings import Split
 from stetho_lab.studies.trial import Answers, Trial

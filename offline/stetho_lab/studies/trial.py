@@ -10,13 +10,13 @@ import numpy as np
 from sklearn.inspection import permutation_importance
 from threadpoolctl import threadpool_limits
 
-from stetho.dsp.jit import Doubles, Floats, Integers
+from stetho.arrays import Doubles, Floats, Integers
+from stetho_lab.cache import key_of, remembered
+from stetho_lab.scoring.metrics import balanced_accuracy
 from stetho_lab.studies import classical
-from stetho_lab.studies.cache import key_of, remembered
 from stetho_lab.studies.cohort import Cohort
 from stetho_lab.studies.features import Table
 from stetho_lab.studies.fitted import Fitted, Training, class_scores
-from stetho_lab.studies.metrics import balanced_accuracy
 from stetho_lab.studies.settings import Row, Split
 from stetho_lab.studies.splits import Fold
 

@@ -3,7 +3,7 @@
 import librosa
 import numpy as np
 
-from stetho.dsp.jit import Floats
+from stetho.arrays import Floats
 from stetho_lab.studies import spectra
 from stetho_lab.studies.settings import Features
 

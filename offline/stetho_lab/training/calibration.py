@@ -11,8 +11,8 @@ from stetho.analysis.evidence import Judge
 from stetho.errors import StethoError
 from stetho.results import Placement, Verdict, combine_verdicts
 from stetho_lab.datasets.record import Recording
-from stetho_lab.evaluation.listening import Hearing
-from stetho_lab.training.config import Recipe
+from stetho_lab.scoring.listening import Hearing
+from stetho_lab.training.recipe import Recipe
 
 Merit = Callable[[list[tuple[Recording, dict[str, Verdict]]]], float]
 _GAPS = np.arange(0.5, 3.1, 0.25)  # log-odds between `present` and `absent`

@@ -6,22 +6,22 @@ from dataclasses import asdict
 from pathlib import Path
 
 from stetho.errors import StethoError
-from stetho.model import ModelCard
-from stetho.storage import explained, replace_file
-from stetho_lab.audio import load_sounds
+from stetho.files.storage import explained, replace_file
+from stetho.models.card import ModelCard
 from stetho_lab.datasets import assign_folds, read_corpus
+from stetho_lab.datasets.audio import load_sounds
 from stetho_lab.datasets.record import Recording
-from stetho_lab.evaluation.listening import hear_all
 from stetho_lab.evaluation.modes import EVALUATIONS
-from stetho_lab.runs import Run, patient_key
+from stetho_lab.scoring.listening import hear_all
+from stetho_lab.scoring.runs import Run, patient_key
+from stetho_lab.synthesis.noise import RATE
 from stetho_lab.training.calibration import calibrate, neutral_thresholds
-from stetho_lab.training.config import CALIBRATION_SETTINGS, Recipe
 from stetho_lab.training.export import to_onnx, with_card
 from stetho_lab.training.heart_scenes import HeartStage
 from stetho_lab.training.loop import fit
 from stetho_lab.training.lung_scenes import LungStage
+from stetho_lab.training.recipe import CALIBRATION_SETTINGS, Recipe
 from stetho_lab.training.scenes import Stage
-from stetho_lab.training.synthetic import RATE
 from stetho_lab.workers import in_parallel
 
 STAGES: dict[str, type[Stage]] = {"heart": HeartStage, "lung": LungStage}

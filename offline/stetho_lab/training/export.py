@@ -6,11 +6,12 @@ import warnings
 import onnx
 import torch
 
-from stetho.dsp.jit import Floats
+from stetho.arrays import Floats
 from stetho.errors import StethoError
-from stetho.model import METADATA_KEY, ModelCard, load_model, shipped_path
-from stetho_lab.training.config import Recipe, load_recipe
+from stetho.models.card import METADATA_KEY, ModelCard
+from stetho.models.model import load_model, shipped_path
 from stetho_lab.training.network import Network
+from stetho_lab.training.recipe import Recipe, load_recipe
 
 
 def to_onnx(network: Network) -> bytes:

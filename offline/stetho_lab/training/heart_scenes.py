@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from stetho.arrays import Floats, Integers
 from stetho.dsp.bandpass import Bandpass
-from stetho.dsp.jit import Floats, Integers
 from stetho_lab.datasets.record import HEART_STATES, Recording
+from stetho_lab.synthesis.hearts import textbook_heart
+from stetho_lab.synthesis.noise import RATE, band_noise, from_db, log_uniform
 from stetho_lab.training.scenes import Piece, Stage
-from stetho_lab.training.synthetic import RATE, band_noise, from_db, log_uniform
-from stetho_lab.training.textbook import textbook_heart
 
 _TIMINGS = {"Early-systolic": "early", "Mid-systolic": "mid", "Holosystolic": "holo"}
 # The share of systole that surely holds a murmur of each timing.

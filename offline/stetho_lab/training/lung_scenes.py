@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from stetho.arrays import Floats
 from stetho.dsp.bandpass import Bandpass
-from stetho.dsp.jit import Floats
 from stetho_lab.datasets.record import Recording
+from stetho_lab.synthesis.hearts import textbook_breath, textbook_heart
+from stetho_lab.synthesis.noise import RATE, from_db, log_uniform, rms
 from stetho_lab.training.scenes import PHASES, Bag, Piece, Stage
-from stetho_lab.training.synthetic import RATE, from_db, log_uniform, rms
-from stetho_lab.training.textbook import textbook_breath, textbook_heart
 
 _SPAN_WEIGHT = 0.3  # a scene holds about three breaths
 

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from stetho.dsp.design import dct_matrix
-from stetho_lab.training.config import Recipe
+from stetho_lab.training.recipe import Recipe
 
 _DB_PER_UNIT = 10.0
 _LARGEST_DEPARTURE = 5.0

@@ -8,16 +8,16 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from stetho.arrays import Floats, Integers
 from stetho.dsp.bandpass import Bandpass
 from stetho.dsp.hum import HumCanceller
-from stetho.dsp.jit import Floats, Integers
-from stetho.features import RunningMean, Views
-from stetho_lab.audio import resampled
+from stetho.models.features import RunningMean, Views
+from stetho_lab.datasets.audio import resampled
 from stetho_lab.datasets.record import Recording, Span
-from stetho_lab.training import synthetic
-from stetho_lab.training.config import Recipe
-from stetho_lab.training.sensors import Sensors
-from stetho_lab.training.synthetic import RATE, from_db, log_uniform, rms
+from stetho_lab.synthesis import noise as synthetic
+from stetho_lab.synthesis.noise import RATE, from_db, log_uniform, rms
+from stetho_lab.synthesis.sensors import Sensors
+from stetho_lab.training.recipe import Recipe
 
 PHASES = 4  # a model's first outputs are the phases of the beat or breath
 _SYNTHETIC_CLIPS = {"handling": 200, "music": 100, "ticking": 50, "siren": 40, "hum": 50, "air": 100}

@@ -12,12 +12,11 @@ from stetho.analysis.heart import Heart
 from stetho.analysis.lung import Lung
 from stetho.analysis.organ import Organ
 from stetho.analysis.tracker import Tracker
-from stetho.dsp.frontend import resampler_for
-from stetho.dsp.hum import HumCanceller
-from stetho.dsp.jit import Floats, as_samples
+from stetho.arrays import Floats
+from stetho.dsp.jit import as_samples
 from stetho.dsp.spec import checked_rate
 from stetho.errors import StethoError
-from stetho.model import Model, ModelStream, load_model
+from stetho.models.model import Model, ModelStream, load_model
 from stetho.results import Summary, Update
 
 ORGANS: dict[str, type[Organ]] = {"heart": Heart, "lung": Lung}
@@ -73,17 +72,16 @@ class Analyzer:
         self._tracker.pass_silence(now_s)
         if silent < len(chunk):
             # Each stretch starts afresh, so silence before it changes nothing and no gap is bridged.
-            self._stream, self._resampler = (
+            self._stream, self._chain = (
                 ModelStream(self.model),
-                resampler_for(self._spec, self.input_rate),
+                self.model.card.feature_chain(self.input_rate),
             )
-            self._hum = HumCanceller(self._spec.sample_rate)
             self._tracker.begin_stretch(now_s + (self._spec.window_s - self._spec.hop_s) / 2)
         return silent
 
     def _hear(self, stream: ModelStream, chunk: Floats) -> int:
         sound, ended = self._gate.pass_sound(chunk)
-        features = stream.features(self._hum.push(self._resampler.push(sound)))
+        features = self._chain.push(sound)
         if len(features):
             self._tracker.push(stream.logits(features), features)
         if ended:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stetho.dsp.jit import Doubles, Floats, Integers, helper, kernel
+from stetho.arrays import Doubles, Floats, Integers
+from stetho.dsp.jit import helper, kernel
 from stetho.results import Verdict
 
 TICK_FRAMES = 10

@@ -6,7 +6,8 @@ agree with the live one.
 
 import numpy as np
 
-from stetho.dsp.jit import Doubles, Floats, Integers, cleaned, kernel
+from stetho.arrays import Doubles, Floats, Integers
+from stetho.dsp.jit import cleaned, kernel
 
 LONGEST_STILL_S = 1.5  # a coarse 8-bit file can lie flat for a whole slow diastole
 SHORTEST_DROPOUT_S = 0.004

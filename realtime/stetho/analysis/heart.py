@@ -9,8 +9,8 @@ import numpy as np
 from stetho.analysis.organ import Organ
 from stetho.analysis.segments import PHASES, Decoding, RunFinder, Segment
 from stetho.analysis.site import Details, Site
-from stetho.dsp.jit import Floats
-from stetho.model import ModelCard
+from stetho.arrays import Floats
+from stetho.models.card import ModelCard
 from stetho.results import Event
 
 S1, SYSTOLE, S2, DIASTOLE, MURMUR = range(PHASES + 1)

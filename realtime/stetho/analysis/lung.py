@@ -9,9 +9,9 @@ import numpy as np
 from stetho.analysis.organ import Organ
 from stetho.analysis.segments import PHASES, Decoding, RunFinder, Segment
 from stetho.analysis.site import Details, Site
+from stetho.arrays import Floats
 from stetho.dsp.design import dct_matrix, mel_edges_hz
-from stetho.dsp.jit import Floats
-from stetho.model import ModelCard
+from stetho.models.card import ModelCard
 from stetho.results import Event
 
 WHEEZE, CRACKLES = PHASES, PHASES + 1

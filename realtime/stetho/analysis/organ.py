@@ -6,8 +6,8 @@ from typing import ClassVar
 from stetho.analysis.evidence import Pools
 from stetho.analysis.segments import CycleDecoder, Decoding, Segment
 from stetho.analysis.site import Details, Site
-from stetho.dsp.jit import Floats
-from stetho.model import ModelCard
+from stetho.arrays import Floats
+from stetho.models.card import ModelCard
 from stetho.results import Event
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from stetho.analysis.evidence import probability
-from stetho.dsp.jit import Doubles, Floats, Integers, helper, kernel
+from stetho.arrays import Doubles, Floats, Integers
+from stetho.dsp.jit import helper, kernel
 
 PHASES = 4
 _RING = 64

@@ -5,7 +5,7 @@ from collections import Counter, deque
 from collections.abc import Callable
 
 from stetho.analysis.evidence import AUDIBLE, OTHER_ORGAN, Judge, Pools, sigmoid
-from stetho.dsp.jit import Doubles
+from stetho.arrays import Doubles
 from stetho.results import Event, Finding, Placement, Verdict
 
 Details = dict[str, str | float]

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from operator import attrgetter
 
-from stetho import wording
 from stetho.analysis.evidence import AUDIBLE, CONTACT, OTHER_ORGAN, TICK_FRAMES, sigmoid
 from stetho.analysis.gate import CLIPPED_ABOVE
 from stetho.analysis.organ import Organ
 from stetho.analysis.segments import Segment
 from stetho.analysis.site import Court, Site
-from stetho.dsp.jit import Doubles, Floats
+from stetho.arrays import Doubles, Floats
+from stetho.present import wording
 from stetho.results import Event, Finding, Placement, Quality, Status, Verdict, combine_verdicts
 
 _SMOOTHING = 0.2  # of each tick's readings, for advice that does not flicker

@@ -22,7 +22,7 @@ def main() -> None:
         commands()
     except SystemExit as ending:
         # A wedged driver's stream cannot be closed, and its callback would crash Python's own shutdown.
-        portaudio = sys.modules.get("stetho.sources.portaudio")
+        portaudio = sys.modules.get("stetho.hardware.portaudio")
         if portaudio and portaudio.has_open_streams():
             sys.stdout.flush()
             os._exit(int(ending.code or 0))

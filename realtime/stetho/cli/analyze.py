@@ -43,8 +43,8 @@ def command(
     ready_model(mode, model, live=False)
     with ExitStack() as closing:
         if export:
-            from stetho.exports import Exports
-            from stetho.visit import Visit
+            from stetho.records.exports import Exports
+            from stetho.records.visit import Visit
 
             exports = closing.enter_context(Exports(export, formats))
         outcomes = zip(files, closing.enter_context(analyze_all(files, mode, model, jobs)), strict=True)

@@ -11,16 +11,16 @@ from stetho.cli import options
 from stetho.errors import StethoError, printable
 
 if TYPE_CHECKING:
-    from stetho.model import Model
+    from stetho.models.model import Model
 
 
 def _measure(model: "Model", duration_s: float, given: dict[str, Any]) -> Iterator[dict[str, Any]]:
     import numpy as np
 
-    from stetho import bench
     from stetho.cli.inputs import Input
+    from stetho.hardware.portaudio import library_messages_hidden
+    from stetho.live import bench
     from stetho.sources.microphone import BLOCK_S
-    from stetho.sources.portaudio import library_messages_hidden
 
     rate, name = given["rate"] or 48_000, "simulated sound"
     if given["device"] is None:
@@ -74,7 +74,7 @@ def _show(results: list[dict[str, Any]]) -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
-    from stetho.screen.paint import bar
+    from stetho.terminal.paint import bar
 
     one = {result["type"]: result for result in results}
     console, speed = Console(markup=False, highlight=False, emoji=False), one["throughput"]

@@ -9,12 +9,12 @@ import numpy as np
 from stetho.cli.group import say
 from stetho.cli.inputs import Input
 from stetho.cli.startup import ready_model
-from stetho.diagnosis import Check, liveliest_channel, sound_checks
 from stetho.dsp.mfcc import push_samples
 from stetho.errors import ChoiceError, StethoError
+from stetho.hardware import portaudio
+from stetho.hardware.checks import Check, liveliest_channel, sound_checks
+from stetho.hardware.profiles import Profile
 from stetho.limits import MODES
-from stetho.profiles import Profile
-from stetho.sources import portaudio
 
 
 class Checkup:

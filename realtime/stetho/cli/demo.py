@@ -31,9 +31,9 @@ def command(
     """
     from stetho.cli.session import monitor
     from stetho.cli.startup import ready_model
-    from stetho.screen.terminal import has_screen
     from stetho.sources.replay import Replay
     from stetho.sources.simulator import SimulatedPatient
+    from stetho.terminal.screen import has_screen
 
     if as_json or not has_screen():
         duration_s = duration_s or SimulatedPatient(mode, patient).round_s

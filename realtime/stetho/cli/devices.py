@@ -13,8 +13,7 @@ from stetho.errors import printable
 @options.as_json
 def command(as_json: bool) -> None:
     """List the audio inputs with their profiles, and the outputs."""
-    from stetho import profiles
-    from stetho.sources import portaudio
+    from stetho.hardware import portaudio, profiles
 
     with portaudio.library_messages_hidden():
         inputs = [(device, profiles.recognise(device.name)) for device in portaudio.list_devices("input")]

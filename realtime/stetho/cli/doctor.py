@@ -30,9 +30,9 @@ def command(duration_s: float, write_profile: str | None, as_json: bool, **given
     """
     from stetho.cli.checkup import Checkup
     from stetho.cli.inputs import Input
-    from stetho.profiles import user_folder
-    from stetho.sources.portaudio import library_messages_hidden
-    from stetho.storage import check_unused, write_new
+    from stetho.files.storage import check_unused, write_new
+    from stetho.hardware.portaudio import library_messages_hidden
+    from stetho.hardware.profiles import user_folder
 
     path = None
     if write_profile:

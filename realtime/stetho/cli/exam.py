@@ -40,19 +40,19 @@ def command(
     **given: Any,
 ) -> None:
     """Be guided through an examination, and get its report."""
-    from stetho import wording
     from stetho.cli.guided import GuidedSession
     from stetho.cli.inputs import Input
     from stetho.cli.session import Session
     from stetho.cli.startup import ready_model
-    from stetho.exam.folder import Exam
-    from stetho.exam.protocol import find_protocol
-    from stetho.exports import Exports
-    from stetho.report import report_page
+    from stetho.files.storage import check_unused, timestamp, unused_sibling, write_new
+    from stetho.hardware.portaudio import library_messages_hidden
+    from stetho.present import wording
+    from stetho.records.exam import Exam
+    from stetho.records.exports import Exports
+    from stetho.records.protocol import find_protocol
+    from stetho.records.visit import Visit
     from stetho.sinks.recorder import DEFAULT_FOLDER
-    from stetho.sources.portaudio import library_messages_hidden
-    from stetho.storage import check_unused, timestamp, unused_sibling, write_new
-    from stetho.visit import Visit
+    from stetho.web.report import report_page
 
     if resume and (protocol or mode or patient or out):
         raise ChoiceError(

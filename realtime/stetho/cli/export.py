@@ -19,8 +19,8 @@ def command(paths: tuple[str, ...], out: Path, formats: tuple[str, ...], mode: s
     It also takes one patient's recordings. For many patients, use `analyze --export`.
     """
     from stetho.cli.startup import announce_compiling
-    from stetho.exports import Exports
-    from stetho.visit import Visit
+    from stetho.records.exports import Exports
+    from stetho.records.visit import Visit
 
     announce_compiling()
     visit = Visit.of_paths(paths, mode)

@@ -1,13 +1,13 @@
 """Joins an examination's guide to a live session, its screen and its keys."""
 
 from stetho.cli.session import Session
-from stetho.exam.folder import Exam
-from stetho.exam.guide import Guide
+from stetho.live.guide import Guide
+from stetho.records.exam import Exam
 from stetho.results import Update
-from stetho.screen.chest import exam_panels
-from stetho.screen.dashboard import Dashboard
-from stetho.screen.paint import Painter
-from stetho.screen.terminal import Key
+from stetho.terminal.chest import exam_panels
+from stetho.terminal.dashboard import Dashboard
+from stetho.terminal.paint import Painter
+from stetho.terminal.screen import Key
 
 _LONGEST_NOTE = 1000
 

@@ -8,14 +8,14 @@ import click
 
 from stetho.cli.group import say
 from stetho.errors import ChoiceError, printable
-from stetho.profiles import Profile, find_profile, recognise
-from stetho.settings import config_folder
-from stetho.sources import portaudio
+from stetho.files.settings import config_folder
+from stetho.files.storage import replace_file
+from stetho.hardware import portaudio
+from stetho.hardware.portaudio import Device
+from stetho.hardware.profiles import Profile, find_profile, recognise
 from stetho.sources.base import Source
 from stetho.sources.microphone import BLOCK_FOR_EARS_S, BLOCK_S, Microphone
 from stetho.sources.pcm import PcmSource
-from stetho.sources.portaudio import Device
-from stetho.storage import replace_file
 
 
 def _ask(devices: list[Device]) -> Device:

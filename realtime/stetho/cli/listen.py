@@ -27,8 +27,8 @@ def command(
     from stetho.cli.inputs import Input
     from stetho.cli.session import Session, monitor
     from stetho.cli.startup import ready_model
+    from stetho.hardware.portaudio import library_messages_hidden
     from stetho.sinks.recorder import Recorder, recording_path
-    from stetho.sources.portaudio import library_messages_hidden
 
     path = None if record is None else recording_path(record)
     loaded = ready_model(mode, model)

@@ -25,9 +25,9 @@ def command(
     """Watch a recording as if it were live."""
     from stetho.cli.session import Session, monitor
     from stetho.cli.startup import ready_model
-    from stetho.screen.terminal import Key
     from stetho.sources.file import FileSource
     from stetho.sources.replay import Replay
+    from stetho.terminal.screen import Key
 
     def change_speed(factor: float) -> None:
         replay.speed = min(max(replay.speed * factor, options.SLOWEST), options.FASTEST)

@@ -20,9 +20,9 @@ def command(paths: tuple[str, ...], out: Path, title: str | None, mode: str) -> 
     Give an examination's folder, or one patient's recordings. Names such as 123_MV.wav tell the site.
     """
     from stetho.cli.startup import announce_compiling
-    from stetho.report import report_page
-    from stetho.storage import check_unused, write_new
-    from stetho.visit import Visit
+    from stetho.files.storage import check_unused, write_new
+    from stetho.records.visit import Visit
+    from stetho.web.report import report_page
 
     check_unused(out)
     announce_compiling()

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 import click
 
-from stetho import wording
 from stetho.batch import Outcome
 from stetho.cli.group import complain
 from stetho.errors import printable
+from stetho.present import wording
 from stetho.results import Summary
 from stetho.sinks.lines import json_line, plain_line
 

@@ -8,13 +8,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import TypeVar
 
 from stetho.cli.group import say
-from stetho.model import Model
+from stetho.models.model import Model
 from stetho.pipeline import Pipeline
-from stetho.screen.dashboard import Dashboard
-from stetho.screen.terminal import Key, Keys, Screen, View, has_screen
 from stetho.sinks import Sink
 from stetho.sinks.lines import Lines, Message, json_line, plain_line
 from stetho.sources.base import Source
+from stetho.terminal.dashboard import Dashboard
+from stetho.terminal.screen import Key, Keys, Screen, View, has_screen
 
 S = TypeVar("S", bound=Sink)
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]

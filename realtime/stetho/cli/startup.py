@@ -9,8 +9,8 @@ from numba.core import event
 from stetho.analysis.analyzer import Analyzer
 from stetho.cli.group import say
 from stetho.dsp.bandpass import Bandpass
-from stetho.model import Model, load_model
-from stetho.playback.drift import DriftBuffer
+from stetho.models.model import Model, load_model
+from stetho.sinks.playback.drift import DriftBuffer
 
 
 class _CompileNotice(event.Listener):

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from stetho.arrays import Doubles, Floats
 from stetho.dsp.design import butterworth_bandpass
-from stetho.dsp.jit import Doubles, Floats, cleaned, helper, kernel
+from stetho.dsp.jit import cleaned, helper, kernel
 
 # A tone this faint, at a quarter of the rate, keeps the recursion out of slow subnormal numbers
 # during silence, and is zero as a float32.

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from stetho.dsp.jit import Doubles
+from stetho.arrays import Doubles
 from stetho.dsp.spec import FeatureSpec
 
 BANDPASS_ORDER = 4

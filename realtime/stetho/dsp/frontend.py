@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from stetho.arrays import Floats
 from stetho.dsp.bandpass import bandpass_state
-from stetho.dsp.jit import Floats, aligned_zeros, as_samples
+from stetho.dsp.jit import aligned_zeros, as_samples
 from stetho.dsp.mfcc import lay_out, push_samples
 from stetho.dsp.resample import Resampler
 from stetho.dsp.spec import FeatureSpec, checked_rate

@@ -11,7 +11,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from stetho.dsp.jit import Doubles, Floats, aligned_zeros, cleaned, helper, kernel
+from stetho.arrays import Doubles, Floats
+from stetho.dsp.jit import aligned_zeros, cleaned, helper, kernel
 from stetho.dsp.simd import LANES, load, multiply_add, spread, store, zeros
 
 BLOCKS_PER_S = 10  # a block holds whole cycles of every harmonic of 50 and 60 Hz

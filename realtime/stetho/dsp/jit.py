@@ -5,13 +5,10 @@ from typing import Any
 
 import numba
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from stetho.arrays import Floats
 from stetho.errors import InvalidValueError
-
-Floats = NDArray[np.float32]
-Doubles = NDArray[np.float64]
-Integers = NDArray[np.int64]
 
 # Kernels allocate nothing, so Numba's reference counting would only cost time. `contract` lets a
 # multiply and an add fuse; the rest of fastmath would reorder sums and break the test for NaN.

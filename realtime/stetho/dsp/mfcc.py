@@ -12,9 +12,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from stetho.arrays import Doubles, Floats, Integers
 from stetho.dsp import design
 from stetho.dsp.bandpass import run_bandpass
-from stetho.dsp.jit import Doubles, Floats, Integers, helper, kernel
+from stetho.dsp.jit import helper, kernel
 from stetho.dsp.simd import LANES, decibels, load, mirror, multiply_add, spread, store, zeros
 from stetho.dsp.spec import FeatureSpec
 

@@ -5,8 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from stetho.arrays import Floats, Integers
 from stetho.dsp.design import kaiser_lowpass
-from stetho.dsp.jit import Floats, Integers, aligned_zeros, cleaned, kernel
+from stetho.dsp.jit import aligned_zeros, cleaned, kernel
 from stetho.dsp.simd import LANES, load, multiply_add, total, zeros
 
 _CHUNK = 4096

@@ -8,13 +8,13 @@ import numpy as np
 
 from stetho.dsp.resample import Resampler
 from stetho.errors import ChoiceError, StethoError
-from stetho.playback.drift import DriftBuffer
-from stetho.playback.tone import HowlDetector, Tone
+from stetho.hardware import portaudio
+from stetho.hardware.portaudio import Device
 from stetho.results import Update
 from stetho.sinks import Sink
-from stetho.sources import portaudio
+from stetho.sinks.playback.drift import DriftBuffer
+from stetho.sinks.playback.tone import HowlDetector, Tone
 from stetho.sources.base import Source
-from stetho.sources.portaudio import Device
 
 HOWLING = "That sounded like feedback, so the volume was turned down. Use headphones, not loudspeakers."
 UNPLUGGED = "The headphones are unplugged. Plug them in again to listen."

@@ -7,8 +7,8 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any, TextIO
 
-from stetho import wording
 from stetho.errors import printable
+from stetho.present import wording
 from stetho.results import Finding, Update, as_plain
 from stetho.sinks import Sink
 

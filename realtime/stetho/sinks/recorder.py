@@ -11,11 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from stetho.dsp.jit import Floats
-from stetho.results import Event, Summary, Update
-from stetho.sinks import Sink
-from stetho.sources.base import Source
-from stetho.storage import (
+from stetho.arrays import Floats
+from stetho.files.storage import (
     WavWriter,
     check_unused,
     create_private,
@@ -24,6 +21,9 @@ from stetho.storage import (
     timestamp,
     unused_sibling,
 )
+from stetho.results import Event, Summary, Update
+from stetho.sinks import Sink
+from stetho.sources.base import Source
 
 SIDECAR_VERSION = 1
 DEFAULT_FOLDER = Path("recordings")

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from stetho.dsp.jit import Floats
+from stetho.arrays import Floats
 
 IDLE_S = 0.05  # how long a live source waits for sound before it yields an empty block
 NO_SOUND = np.zeros(0, np.float32)

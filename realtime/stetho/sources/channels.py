@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from stetho.arrays import Floats
 from stetho.dsp.bandpass import Bandpass
-from stetho.dsp.jit import Floats
 from stetho.sources.base import NO_SOUND
 
 _WINDOW_S = 0.1  # whole cycles of both 50 and 60 Hz, so that hum has a steady level

@@ -6,7 +6,7 @@ from threading import Event, Thread
 
 import numpy as np
 
-from stetho.dsp.jit import Floats
+from stetho.arrays import Floats
 from stetho.sources.base import IDLE_S, Block
 from stetho.sources.ring import RING_S, RingBuffer
 

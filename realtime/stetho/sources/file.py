@@ -8,7 +8,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from stetho.dsp.jit import Floats
+from stetho.arrays import Floats
 from stetho.errors import StethoError
 from stetho.limits import MAX_CHANNELS, MAX_DURATION_S, MAX_FILE_BYTES, MAX_RATE_HZ, MIN_RATE_HZ
 from stetho.sources.base import Block, Source

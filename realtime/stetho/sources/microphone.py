@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from stetho.dsp.jit import Floats
+from stetho.arrays import Floats
 from stetho.errors import StethoError
-from stetho.sources import portaudio
+from stetho.hardware import portaudio
+from stetho.hardware.portaudio import Device
 from stetho.sources.base import IDLE_S, NO_SOUND, Block, Source
 from stetho.sources.channels import ChannelPicker
 from stetho.sources.losses import LossDetector
-from stetho.sources.portaudio import Device
 from stetho.sources.ring import RING_S, RingBuffer
 
 BLOCK_S = 0.02  # one frame of a model; waking more often would only cost power

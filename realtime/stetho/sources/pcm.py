@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from stetho.dsp.jit import Floats, as_samples
+from stetho.arrays import Floats
+from stetho.dsp.jit import as_samples
 from stetho.limits import PCM_FORMATS
 from stetho.sources.base import Block, Source
 from stetho.sources.channels import ChannelPicker

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 
-from stetho.dsp.jit import Floats
+from stetho.arrays import Floats
 from stetho.sources.base import Block, Source
 from stetho.sources.feeder import Feeder
 

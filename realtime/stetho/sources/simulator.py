@@ -6,8 +6,8 @@ from itertools import cycle
 import numpy as np
 from numpy.random import Generator
 
+from stetho.arrays import Doubles, Floats
 from stetho.dsp.bandpass import Bandpass
-from stetho.dsp.jit import Doubles, Floats
 from stetho.errors import ChoiceError
 from stetho.sources.base import Block, Source
 

@@ -1,0 +1,136 @@
+"""Trains a second network for labels that the shipped models do not have."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import torch
+from pydantic import BaseModel, Field, PositiveInt, ValidationError
+
+from stetho.arrays import Floats
+from stetho.errors import StethoError
+from stetho.models.model import load_model, shipped_path
+from stetho_lab.datasets.record import HEART_STATES, Recording
+from stetho_lab.own_labels.network import LabelNetwork
+from stetho_lab.training.loop import fit
+from stetho_lab.training.network import Network
+from stetho_lab.training.recipe import Recipe, load_recipe
+from stetho_lab.training.scenes import PHASES, Bag, Piece, Stage
+
+_SHORTER_RUN = {"steps": 1000, "batch": 16, "scene_frames": 300}
+_FIXED = ("mode", "views", "mean_frames", "lag_frames")  # both networks read the same features
+_HELPERS = (*(f"helper_phase_{n}" for n in range(PHASES)), "contact")
+
+
+class _Limits(BaseModel):
+    """The settings of a recipe that a model of labels uses."""
+
+    steps: int = Field(ge=1, le=1_000_000)
+    batch: int = Field(ge=1, le=1024)
+    scene_frames: int = Field(ge=150, le=3000)
+    width: int = Field(ge=4, le=1024)
+    dilations: list[PositiveInt] = Field(min_length=1, max_length=64)
+    dropout: float = Field(ge=0, lt=1)
+    band_masking: float = Field(ge=0, le=1)
+    learning_rate: float = Field(ge=0, le=1)
+    weight_decay: float = Field(ge=0, le=10)
+    speed: list[Annotated[float, Field(ge=0.5, le=2)]] = Field(min_length=2, max_length=2)
+    chances: dict[str, float]
+    loss_weights: dict[str, float]
+
+
+def label_recipe(mode: str, seed: int, changes: Mapping[str, Any]) -> Recipe:
+    """The mode's own recipe, shortened, with `changes`."""
+    if fixed := [name for name in changes if name in _FIXED]:
+        raise StethoError(
+            f"{fixed[0]} cannot be changed: a model of labels shares the shipped model's features"
+        )
+    flat = {"seed": seed, "chances.move": 0, "chances.drowned": 0, **_SHORTER_RUN}
+    for name, value in changes.items():
+        flat |= {f"{name}.{key}": value[key] for key in value} if isinstance(value, dict) else {name: value}
+    recipe = load_recipe(
+        mode, overrides=tuple(f"{name}={json.dumps(v, default=str)}" for name, v in flat.items())
+    )
+    try:
+        recipe = replace(recipe, **_Limits(**asdict(recipe)).model_dump())
+    except ValidationError as error:
+        raise StethoError(f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg'].lower()}") from None
+    card = load_model(mode).card
+    views = [asdict(spec) for spec in card.specs]
+    return replace(recipe, views=views, mean_frames=card.mean_frames, lag_frames=card.lag_frames)
+
+
+def output_names(findings: Sequence[str]) -> list[str]:
+    """Helper outputs come first. They are trained for what they teach the network, and never read."""
+    return [*_HELPERS, *(name + part for name in findings for part in ("", "_weight"))]
+
+
+class LabelStage(Stage):
+    """Draws every class equally often. A recording's `findings` are its labels."""
+
+    FRAME_TARGETS = ("phase", "contact")
+    FINDINGS = ()
+
+    def __init__(self, recipe: Recipe, sounds: dict[Recording, Floats], findings: Sequence[str]) -> None:
+        self.OUTPUTS = tuple(output_names(findings))  # type: ignore[misc]
+        self.TELLING_BAND_HZ = recipe.specs[0].mel_span_hz  # type: ignore[misc]
+        shares = {pool: 1.0 for recording in sounds for pool in self.pools_of(recording)}
+        weights = recipe.loss_weights | dict.fromkeys(findings, 2.0)
+        super().__init__(replace(recipe, shares=shares, loss_weights=weights), sounds)
+
+    def pools_of(self, recording: Recording) -> Iterable[str]:
+        yield repr(list(recording.findings.values()))
+
+    def draw(self, pool: str) -> Recording:
+        recordings = [recording for source in self.pools[pool].values() for recording in source]
+        return recordings[self.rng.integers(len(recordings))]
+
+    def noise(self, length: int, kind: str | None = None) -> Floats:
+        """Synthetic only, so that training needs nothing but the labelled recordings."""
+        return super().noise(
+            length, kind if kind in self.synthetic else self.rng.choice(list(self.synthetic))
+        )
+
+    def body_interference(self, length: int) -> Floats:
+        return self.noise(length)
+
+    def body_piece(self, kind: str, frames: int) -> Piece:
+        recording = self.draw(kind)
+        events = [span for span in recording.spans if recording.findings.get(span.label)]
+        piece = self.cut(recording, frames, events[self.rng.integers(len(events))] if events else None)
+        for first, last, label in piece.spans:
+            if recording.findings.get(label):
+                piece.bags.append(Bag(label, 1, max(first, 0), last, 0.3))
+            elif label in HEART_STATES:
+                piece.targets["phase"][max(first, 0) : last] = HEART_STATES.index(label)
+        # A label with marked events is unknown for a piece that holds none of them.
+        missed = {span.label for span in events} - {label for *_, label in piece.spans}
+        piece.labels |= {name: value for name, value in recording.findings.items() if name not in missed}
+        self.disturb(piece)
+        return piece
+
+
+def start_path(mode: str, start_from: str) -> Path:
+    return shipped_path(mode) if start_from == "shipped" else Path(start_from)
+
+
+def train_labels(
+    recipe: Recipe,
+    sounds: dict[Recording, Floats],
+    findings: Sequence[str],
+    colour_jitter_db: float | None,
+    start_from: str | None,
+    on_step: Callable[[float], None],
+) -> Network:
+    stage = LabelStage(recipe, sounds, findings)
+    torch.manual_seed(recipe.seed)
+    start = LabelNetwork(recipe, len(stage.OUTPUTS), colour_jitter_db)
+    if start_from:
+        start.start_from(start_path(recipe.mode, start_from).read_bytes(), stage.OUTPUTS)
+    network = fit(stage, on_step, start)
+    if not all(np.isfinite(weights.detach().numpy()).all() for weights in network.parameters()):
+        raise StethoError("training diverged; lower learning_rate")
+    return network

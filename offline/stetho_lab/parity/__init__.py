@@ -1,0 +1,1 @@
+"""Proof that streaming features equal batch features."""

@@ -1,0 +1,1 @@
+"""Simulated sound for training and scoring. The demo's simulator is kept apart from it."""

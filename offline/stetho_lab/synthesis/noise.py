@@ -1,0 +1,126 @@
+"""Synthetic sounds that are not a body: handling, hum, music, sirens, ticks and plain noise."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+from scipy.signal import fftconvolve
+
+from stetho.arrays import Doubles, Floats
+from stetho.dsp.bandpass import Bandpass
+
+RATE = 4000
+
+
+def log_uniform(rng: Generator, low: float, high: float) -> float:
+    return low * (high / low) ** rng.random()
+
+
+def from_db(level_db: float) -> float:
+    return 10 ** (level_db / 20)
+
+
+def rms(sound: Floats | Doubles) -> float:
+    return float(np.sqrt(np.dot(sound, sound) / max(len(sound), 1))) + 1e-12
+
+
+def band_noise(rng: Generator, length: int, band_hz: tuple[float, float]) -> Floats:
+    noise = Bandpass(band_hz, RATE).push(rng.random(length, np.float32) - 0.5)
+    return noise / rms(noise)
+
+
+def coloured_noise(rng: Generator, length: int) -> Doubles:
+    spectrum = np.fft.rfft(rng.standard_normal(length))
+    noise = np.fft.irfft(spectrum / (np.fft.rfftfreq(length, 1 / RATE) + 10) ** rng.uniform(0, 2), length)
+    return noise / rms(noise)
+
+
+def _wander(rng: Generator, length: int, per_s: float) -> Doubles:
+    """A slow random curve of about unit size."""
+    knots = rng.standard_normal(int(length / RATE * per_s) + 2)
+    return np.interp(np.arange(length) * per_s / RATE, np.arange(len(knots)), knots)
+
+
+def _harmonics(rng: Generator, pitch_hz: Doubles, count: int) -> Doubles:
+    phase, fall = 2 * np.pi * np.cumsum(pitch_hz) / RATE, rng.uniform(0.3, 2)
+    tone = np.zeros(len(phase))
+    for n in range(1, count + 1):
+        tone += rng.uniform(0.2, 1) / n**fall * np.sin(n * phase + rng.uniform(0, 7)) * (n * pitch_hz < 1900)
+    return tone
+
+
+def _thump(rng: Generator, lowest_hz: float, highest_hz: float) -> Doubles:
+    time_s = np.arange(RATE // 2) / RATE
+    ring = np.sin(2 * np.pi * log_uniform(rng, lowest_hz, highest_hz) * time_s)
+    ring += rng.random() ** 3 * rng.standard_normal(len(time_s))
+    return ring * np.exp(-time_s / log_uniform(rng, 0.003, 0.09))
+
+
+def handling(rng: Generator, length: int) -> Doubles:
+    """Rubbing, scraping and knocks on the chestpiece."""
+    low = log_uniform(rng, 10, 250)
+    rubbing = band_noise(rng, length, (low, min(low * log_uniform(rng, 3, 60), 1900)))
+    if rng.random() < 0.3:
+        rubbing = rubbing * np.exp(_wander(rng, length, 300))
+    if rng.random() < 0.25:
+        strokes = np.abs(np.sin(np.pi * rng.uniform(0.7, 5) * np.arange(length) / RATE))
+        envelope = strokes ** rng.uniform(1, 4) + 0.03
+    else:
+        envelope = np.exp(rng.uniform(0.3, 1.5) * _wander(rng, length, log_uniform(rng, 1.5, 25)))
+    knocks = (rng.random(length) < rng.uniform(0, 5) / RATE) * rng.lognormal(1.5, 1, length)
+    return rubbing * envelope + fftconvolve(knocks, _thump(rng, 25, 400))[:length]
+
+
+def hum(rng: Generator, length: int) -> Doubles:
+    mains_hz = rng.choice([50, 60]) + 0.05 * _wander(rng, length, 0.2)
+    return _harmonics(rng, mains_hz, int(rng.integers(1, 16)))
+
+
+def music(rng: Generator, length: int) -> Doubles:
+    beat, tune = int(RATE * 60 / rng.uniform(55, 180)), np.zeros(length)
+    for _ in range(rng.integers(1, 4)):
+        step, root_hz = int(beat * rng.choice([0.5, 1, 2])), log_uniform(rng, 55, 600)
+        pitch_hz = np.repeat(root_hz * 2 ** (rng.integers(0, 13, length // step + 1) / 12), step)[:length]
+        decay = np.exp(-(np.arange(length) % step) / step * rng.uniform(0, 6))
+        tune += _harmonics(rng, pitch_hz, int(rng.integers(1, 6))) * decay
+    if rng.random() < 0.6:
+        for step, offset, pitch in (
+            (beat, 0, (45, 110)),
+            (2 * beat, beat, (150, 900)),
+            (beat, beat // 2, (300, 1800)),
+        ):
+            hits = (np.arange(length) % step == offset) * rng.uniform(0, 4)
+            tune += fftconvolve(hits, _thump(rng, *pitch))[:length]
+    return tune
+
+
+def siren(rng: Generator, length: int) -> Doubles:
+    sweep = np.sin(2 * np.pi * log_uniform(rng, 0.1, 4) * np.arange(length) / RATE)
+    sweep = np.sign(sweep) if rng.random() < 0.3 else sweep
+    tone = _harmonics(rng, log_uniform(rng, 200, 1100) * (1 + rng.uniform(0, 0.4) * sweep), 3)
+    return tone * (np.arange(length) % rng.integers(RATE // 3, 3 * RATE) < rng.uniform(0.1, 4) * RATE)
+
+
+def ticking(rng: Generator, length: int) -> Doubles:
+    """A clock, footsteps or a tapping finger: as regular as a heart, but one sound to a beat."""
+    times = np.cumsum(RATE * log_uniform(rng, 0.2, 1.5) * rng.normal(1, rng.uniform(0, 0.06), length // 500))
+    hits = np.zeros(length)
+    hits[times[times < length].astype(int)] = 1
+    return fftconvolve(hits, _thump(rng, 40, 1500))[:length]
+
+
+KINDS: dict[str, Callable[[Generator, int], Doubles]] = {
+    "handling": handling,
+    "hum": hum,
+    "music": music,
+    "siren": siren,
+    "ticking": ticking,
+    "air": coloured_noise,
+}
+
+
+def synthesize(kind: str, rng: Generator, length: int) -> Floats:
+    """One kind of sound over a little room noise, at a tenth of full scale."""
+    sound = KINDS[kind](rng, length)
+    sound = sound / rms(sound) + from_db(rng.uniform(-55, -12)) * coloured_noise(rng, length)
+    return (0.1 * sound).astype(np.float32)

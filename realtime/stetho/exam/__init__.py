@@ -1,1 +1,0 @@
-"""A guided examination: its protocol, its folder, and the guide that walks through it."""

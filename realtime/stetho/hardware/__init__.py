@@ -1,0 +1,1 @@
+"""PortAudio, device profiles and the set-up checks."""

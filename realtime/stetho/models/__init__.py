@@ -1,0 +1,1 @@
+"""A trained model: its card, its feature chain, its ONNX step and the shipped weights."""

@@ -1,0 +1,1 @@
+"""Examinations and one patient's results: on disk, combined and exported."""
