@@ -4,14 +4,15 @@ import hashlib
 import json
 from collections.abc import Callable
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
+import stetho
 from stetho.files.storage import explained, replace_file
 
-_FORMAT = 1  # raise it when the same settings come to mean other features or fits
+_LIBRARIES = ("numpy", "scipy", "av", "scikit-learn", "librosa", "torch")
 
 
 def default_folder() -> Path:
@@ -19,12 +20,18 @@ def default_folder() -> Path:
 
 
 @cache
-def _versions() -> list[object]:
-    return [_FORMAT, *map(version, ("stetho", "scikit-learn", "librosa"))]
+def code_version() -> str:
+    """Changes with any source file of either package, and with the libraries that fit models."""
+    digest = hashlib.sha256()
+    for package in (Path(stetho.__file__).parent, Path(__file__).parent):
+        for path in sorted(package.rglob("*.py")):
+            digest.update(path.read_bytes())
+    libraries = (found.version for name in _LIBRARIES for found in distributions(name=name))
+    return f"{digest.hexdigest()[:16]} {' '.join(libraries)}"
 
 
 def key_of(*parts: object) -> str:
-    return hashlib.sha256(json.dumps([_versions(), *parts], sort_keys=True).encode()).hexdigest()[:32]
+    return hashlib.sha256(json.dumps([code_version(), *parts], sort_keys=True).encode()).hexdigest()[:32]
 
 
 def file_digest(path: Path) -> str:

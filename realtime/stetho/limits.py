@@ -1,6 +1,5 @@
 """What stetho accepts. These need no heavy import, so that `--help` can show them."""
 
-MODES = ("heart", "lung")
 MIN_RATE_HZ, MAX_RATE_HZ = 1_000, 384_000
 MAX_CHANNELS = 32
 MAX_FILE_BYTES = 64 * 2**30

@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
+from stetho.advice import Advice
+from stetho.findings import MODES
+
 if TYPE_CHECKING:
     from stetho.arrays import Floats
 
 SCHEMA = 1
+Details = dict[str, str | float]
 Verdict = Literal["present", "absent", "unsure"]
 Quality = Literal["good", "poor", "no_signal"]
-_ONLY_IN_MODE = {
-    "heart": ("heart_rate_bpm", "systolic_interval_s", "diastolic_interval_s", "beat_variation_ms"),
-    "lung": ("breath_rate_per_min",),
-}
 
 
 def combine_verdicts(verdicts: Iterable[Verdict]) -> Verdict:
@@ -48,7 +48,7 @@ class Finding:
     verdict: Verdict
     probability: float
     decided_at_s: float | None = None
-    details: dict[str, str | float] = field(default_factory=dict)
+    details: Details = field(default_factory=dict)
     """For a finding that is present: a murmur's phase, timing and loudness, a wheeze's pitch and so on."""
 
 
@@ -82,11 +82,12 @@ class Summary:
     diastolic_interval_s: float | None = None
     beat_variation_ms: float | None = None
     breath_rate_per_min: float | None = None
+    advice_codes: list[Advice] = field(default_factory=list)
 
     @property
     def rate_per_min(self) -> float | None:
         """The heart rate or the breath rate, whichever the mode measures."""
-        return self.heart_rate_bpm or self.breath_rate_per_min
+        return getattr(self, MODES[self.mode].rate_key)
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Summary":
@@ -101,7 +102,7 @@ class Summary:
         if (
             stored["schema"] != SCHEMA
             or stored["quality"] not in get_args(Quality)
-            or stored["mode"] not in _ONLY_IN_MODE
+            or stored["mode"] not in MODES
         ):
             raise ValueError("not a summary")
         parts: dict[str, Any] = {
@@ -116,9 +117,10 @@ class Summary:
 
     def to_dict(self) -> dict[str, Any]:
         values = as_plain(self)
-        for mode, names in _ONLY_IN_MODE.items():
-            if mode != self.mode:
-                values = {name: value for name, value in values.items() if name not in names}
+        for other in (mode for name, mode in MODES.items() if name != self.mode):
+            values = {
+                key: value for key, value in values.items() if key not in (other.rate_key, *other.measures)
+            }
         values["events"] = values.pop("events")  # the long list reads best last
         return {"type": "summary", "schema": SCHEMA, **values}
 
@@ -136,6 +138,7 @@ class Status:
     heard_s: float = 0.0
     progress: float = 0.0
     """From 0 to 1: how near the evidence is to a verdict on every finding."""
+    advice_codes: tuple[Advice, ...] = ()
 
 
 @dataclass(slots=True)
@@ -165,16 +168,23 @@ class Update:
         return list(self.status.advice)
 
     @property
+    def advice_codes(self) -> list[Advice]:
+        return list(self.status.advice_codes)
+
+    @property
     def findings(self) -> dict[str, Finding]:
         return self.status.findings
 
     @property
     def heart_rate_bpm(self) -> float | None:
-        return self.status.rate_per_min if self.mode == "heart" else None
+        return self._rate("heart_rate_bpm")
 
     @property
     def breath_rate_per_min(self) -> float | None:
-        return self.status.rate_per_min if self.mode == "lung" else None
+        return self._rate("breath_rate_per_min")
+
+    def _rate(self, key: str) -> float | None:
+        return self.status.rate_per_min if MODES[self.mode].rate_key == key else None
 
 
 def as_plain(value: Any) -> Any:

@@ -9,12 +9,12 @@ from pathlib import PurePosixPath
 
 import pytest
 from click.testing import CliRunner
+from stetho_lab.datasets.publishers import PUBLISHERS
 
 from stetho.errors import StethoError
 from stetho_lab.cli import main
 from stetho_lab.cli.download import NAMES
 from stetho_lab.datasets import READERS, download, read_corpus
-from stetho_lab.datasets.publishers import PUBLISHERS
 
 
 class Handler(SimpleHTTPRequestHandler):

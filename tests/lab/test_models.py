@@ -11,12 +11,13 @@ from sklearn.metrics import roc_auc_score
 from stetho import StethoError
 from stetho.models.model import load_model, shipped_path
 from stetho.results import Event, Summary
-from stetho_lab.datasets import assign_folds, read_corpus
+from stetho_lab.datasets import read_corpus
 from stetho_lab.datasets.record import Recording, Span
 from stetho_lab.evaluation import breaths, heart
 from stetho_lab.scoring.figures import Figure, auroc, ratio
 from stetho_lab.scoring.listening import Hearing
 from stetho_lab.scoring.runs import Run, patient_key
+from stetho_lab.scoring.splits import assign_folds
 from stetho_lab.training.recipe import load_recipe
 from support import ROOT, messages, run
 

@@ -6,12 +6,11 @@ import click
 
 from stetho.cli.group import say
 from stetho.errors import ChoiceError, needing_extra
-
-NAMES = ("circor2022", "physionet2016", "icbhi2017", "sprsound", "kauh", "noise")
+from stetho_lab.datasets import DATASETS, named
 
 
 @click.command("download")
-@click.argument("name", type=click.Choice(NAMES))
+@click.argument("name", type=click.Choice([dataset.name for dataset in DATASETS]))
 @click.option(
     "--data",
     default="data",
@@ -33,10 +32,10 @@ def command(name: str, data: Path, saved: Path | None, yes: bool) -> None:
     with needing_extra("lab"):
         from stetho.files.storage import check_unused
         from stetho_lab.datasets.download import download
-        from stetho_lab.datasets.publishers import PUBLISHERS
 
-    publisher = PUBLISHERS[name]
-    check_unused(data / name)
+    dataset = named(name)
+    publisher = dataset.publisher
+    check_unused(dataset.folder(data))
     say(f"{publisher.credit}. Credit them when you use it.")
     say(f"Terms: {publisher.terms}. Read them at {publisher.page}")
     if publisher.addresses and not (yes or saved):
@@ -46,10 +45,10 @@ def command(name: str, data: Path, saved: Path | None, yes: bool) -> None:
             raise ChoiceError(
                 "nothing was downloaded; answer y, or pass --yes, to accept the terms"
             ) from None
-    recordings, checked = download(name, publisher, data, saved)
+    recordings, checked = download(dataset, data, saved)
     say(
         f"Files that match their checksums: {checked}."
         if checked
         else "There are no checksums to compare with."
     )
-    click.echo(f"{recordings} recordings in {data / name}")
+    click.echo(f"{recordings} recordings in {dataset.folder(data)}")

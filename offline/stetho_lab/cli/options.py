@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from stetho.limits import MODES
+from stetho.findings import MODES
 
 mode = click.argument("mode", type=click.Choice(MODES))
 data = click.option(

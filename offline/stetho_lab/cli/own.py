@@ -26,8 +26,9 @@ def train(
 ) -> None:
     """A study of one row, the streaming network, so that the model comes with its score by patient."""
     from stetho_lab.cache import default_folder
+    from stetho_lab.config import parse_overrides
     from stetho_lab.studies.cohort import Library
-    from stetho_lab.studies.config import parse_overrides, resolve
+    from stetho_lab.studies.config import resolve
     from stetho_lab.studies.results import run_into
     from stetho_lab.studies.streaming import ingredients
 

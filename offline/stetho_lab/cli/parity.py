@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from stetho.errors import needing_extra
-from stetho.limits import MODES
+from stetho.findings import MODES
 
 if TYPE_CHECKING:
     from stetho_lab.synthesis.distortions import Sound

@@ -9,26 +9,27 @@ mean_frames: 150 # each frame is set against the mean of this many
 lag_frames: 9 # an output describes the frame this far back, so it has seen a little of what follows
 
 # Network.
+network: dense # or patches, which learns each small pattern once for every pitch, `patch_width` of them
 width: 64
 dilations: [1, 2, 4, 8, 16, 32, 3, 9, 27, 1]
 dropout: 0.0
 band_masking: 0.3
 
 # Optimisation.
-steps: 4200
+steps: 4800
 batch: 24
 scene_frames: 450
 learning_rate: 0.003
 weight_decay: 0.1
 loss_weights:
-  {phase: 1.3, contact: 0.5, audible: 0.9, other_organ: 0.1, murmur_now: 1, murmur: 1.2, unjudgeable: 0.4,
-   early: 0.04, mid: 0.04, holo: 0.04, loud: 0.06}
+  {phase: 1.3, contact: 0.5, audible: 0.9, other_organ: 0.1, murmur_now: 1, murmur: 1.2, unjudgeable: 0.4, loud: 0.06}
 
 # What a scene is made from, and how often each change is made to it.
 shares:
   {child_murmur: 0.22, child_clear: 0.33, child_unknown: 0.05, adult_clear: 0.12, adult_murmur: 0.03,
-   adult_other: 0.02, added_murmur: 0.08, textbook: 0.035, lung: 0.05, noise: 0.15}
-chances: {move: 0.2, sensor: 0.5, interference: 0.35, drowned: 0.05, rhythm: 0.25, respeed: 0.7}
+   adult_other: 0.02, added_murmur: 0.09, textbook: 0.09, lung: 0.05, noise: 0.15}
+chances: {move: 0.2, sensor: 0.5, interference: 0.35, drowned: 0.05, respeed: 0.7,
+  rhythm: 0.27, racing: 0.1, extra_sound: 0.12, faint_sound: 0.08}
 speed: [0.68, 1.33]
 
 # A model is also trained without each of these folds of patients, and without the sources named

@@ -1,60 +1,75 @@
-"""Readers for the public data sets, laid out as their publishers give them, and the split by patient."""
+"""The public data sets, laid out as their publishers give them. Each has a file here, and a line in the table."""
 
 import csv
-import zlib
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from scipy.io.matlab import MatReadError
+from stetho.errors import InvalidValueError, StethoError
+from stetho_lab.datasets import (
+    circor,
+    donateacry,
+    icbhi,
+    kauh,
+    noise,
+    physionet,
+    respiratory_tr,
+    rrujo,
+    sprsound,
+    vitaldb,
+    yaseen,
+)
+from stetho_lab.datasets.record import DataSet, Recording
 
-from stetho.errors import StethoError
-from stetho_lab.datasets import circor, icbhi, kauh, noise, physionet, sprsound
-from stetho_lab.datasets.record import Recording
+DATASETS = [
+    circor.DATASET,
+    physionet.DATASET,
+    icbhi.DATASET,
+    sprsound.DATASET,
+    kauh.DATASET,
+    noise.DATASET,
+    rrujo.DATASET,
+    respiratory_tr.DATASET,
+    donateacry.DATASET,
+    vitaldb.DATASET,
+    yaseen.DATASET,
+]
 
-FOLDS = 5
-READERS = {
-    "circor2022": circor.read,
-    "physionet2016": physionet.read,
-    "icbhi2017": icbhi.read,
-    "sprsound": sprsound.read,
-    "kauh": kauh.read,
-    "noise": noise.read,
-}
+
+def named(name: str) -> DataSet:
+    for dataset in DATASETS:
+        if dataset.name == name:
+            return dataset
+    raise InvalidValueError(
+        f"there is no data set {name!r}; choose from {', '.join(one.name for one in DATASETS)}"
+    )
 
 
-def read_corpus(root: Path, names: Iterable[str] = READERS) -> list[Recording]:
-    recordings: list[Recording] = []
-    for name in names:
-        cure = f"`stetho-lab download {name}` gets it, and docs/data.md shows the layout"
-        try:
-            found = list(READERS[name](root / name))
-        except OSError as error:
-            raise StethoError(f"cannot read {error.filename or root / name}; {cure}") from None
-        except (ValueError, LookupError, csv.Error, MatReadError) as error:
-            raise StethoError(
-                f"the labels in {root / name} are not as published ({error!r}); {cure}"
-            ) from None
-        if not found:
-            raise StethoError(f"no recordings in {root / name}; {cure}")
-        recordings += found
+def _cure(dataset: DataSet) -> str:
+    return f"`stetho-lab download {dataset.name}` gets it, and docs/data.md shows the layout"
+
+
+def read_dataset(dataset: DataSet, folder: Path) -> list[Recording]:
+    try:
+        recordings = list(dataset.read(folder) if dataset.read else ())
+    except OSError as error:
+        raise StethoError(f"cannot read {error.filename or folder}; {_cure(dataset)}") from None
+    except (ValueError, LookupError, csv.Error) as error:
+        raise StethoError(
+            f"the labels in {folder} are not as published ({error!r}); {_cure(dataset)}"
+        ) from None
+    if not recordings:
+        raise StethoError(f"no recordings in {folder}; {_cure(dataset)}")
     return recordings
 
 
-def assign_folds(recordings: list[Recording]) -> dict[Recording, int]:
-    """Deal whole patients into folds, evenly within each data set, source and class."""
-    patients = defaultdict(list)
-    for recording in recordings:
-        patients[recording.dataset, recording.patient].append(recording)
+def read_corpus(root: Path, datasets: Iterable[DataSet]) -> list[Recording]:
+    return [one for dataset in datasets for one in read_dataset(dataset, dataset.folder(root))]
 
-    def dealing_order(patient: tuple[str, str]) -> tuple[object, ...]:
-        first, own = patients[patient][0], patients[patient]
-        heard = sorted({name for one in own for name, present in one.findings.items() if present})
-        stratum = (first.dataset, first.test_only, first.source, heard, first.facts.get("class", ""))
-        return (*stratum, zlib.crc32(first.patient.encode()), patient)
 
-    folds: dict[Recording, int] = {}
-    for dataset in {dataset for dataset, _ in patients}:
-        ordered = sorted((patient for patient in patients if patient[0] == dataset), key=dealing_order)
-        folds |= {one: n % FOLDS for n, patient in enumerate(ordered) for one in patients[patient]}
-    return folds
+def read_for_mode(root: Path, mode: str, say: Callable[[str], None]) -> list[Recording]:
+    """Every data set that is there. Only those that calibrate the mode must be."""
+    there = [one for one in DATASETS if one.folder(root).exists() or (one.calibrates and one.organ == mode)]
+    corpus = read_corpus(root, there)
+    if missing := [one.name for one in DATASETS if one not in there]:
+        say(f"Going on without {', '.join(missing)}, which {root} lacks. The published figures use them.")
+    return corpus

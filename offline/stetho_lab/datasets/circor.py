@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from stetho_lab.datasets.layout import found, located
-from stetho_lab.datasets.record import HEART_STATES, Recording, Span
+from stetho_lab.datasets.record import HEART_STATES, DataSet, Murmur, Publisher, Recording, Span
 
 # The publisher's segmentation of this recording is not a segmentation.
 _BROKEN_ANNOTATIONS = {"50782_MV_1"}
@@ -19,6 +19,14 @@ def _spans(path: Path) -> tuple[Span, ...]:
     return tuple(sorted(spans))
 
 
+def _murmur(visit: dict[str, str]) -> Murmur:
+    phases = [phase for phase in ("systolic", "diastolic") if visit[f"{phase.title()} murmur timing"]]
+    grade = visit["Systolic murmur grading"]
+    return Murmur(
+        " and ".join(phases), visit["Systolic murmur timing"].lower(), grade != "I/VI" if grade else None
+    )
+
+
 def read(root: Path) -> Iterator[Recording]:
     with located(root, "training_data.csv").open(newline="", encoding="utf-8") as table:
         visits = {row["Patient ID"]: row for row in csv.DictReader(table)}
@@ -28,20 +36,40 @@ def read(root: Path) -> Iterator[Recording]:
         heard_here = site in visit["Murmur locations"].split("+")
         other_visit = visit["Additional ID"].removesuffix(".0") or visit_id
         yield Recording(
-            "circor2022",
+            DATASET,
             path,
             patient=min(visit_id, other_visit),
             findings={"murmur": heard_here} if heard_here or visit["Murmur"] == "Absent" else {},
             unjudgeable=visit["Murmur"] == "Unknown",
             spans=_spans(path.with_suffix(".tsv")),
-            facts={
-                "visit": visit_id,
-                "class": visit["Murmur"],
+            category=visit["Murmur"],
+            visit=visit_id,
+            murmur=_murmur(visit) if heard_here else None,
+            groups={
                 "site": site,
                 "age": visit["Age"],
-                "timing": visit["Systolic murmur timing"],
-                "grade": visit["Systolic murmur grading"],
-                "diastolic": visit["Diastolic murmur timing"],
-                "loudest": visit["Most audible location"],
+                "murmur grade": visit["Systolic murmur grading"],
+                "loudest site": visit["Most audible location"],
             },
         )
+
+
+DATASET = DataSet(
+    "circor2022",
+    "heart",
+    "findings",
+    Publisher(
+        "The CirCor DigiScope Phonocardiogram Dataset, Oliveira et al. 2021",
+        "https://physionet.org/content/circor-heart-sound/1.0.3/",
+        "Open Data Commons Attribution License 1.0",
+        (
+            "https://physionet.org/static/published-projects/circor-heart-sound/"
+            "the-circor-digiscope-phonocardiogram-dataset-1.0.3.zip",
+        ),
+        "https://physionet.org/files/circor-heart-sound/1.0.3/SHA256SUMS.txt",
+    ),
+    read,
+    device="CirCor",
+    of_children=True,
+    calibrates=True,
+)

@@ -13,8 +13,8 @@ import requests
 
 from stetho.errors import StethoError
 from stetho.files.storage import check_unused, explained
-from stetho_lab.datasets import read_corpus
-from stetho_lab.datasets.publishers import Publisher
+from stetho_lab.datasets import read_dataset
+from stetho_lab.datasets.record import DataSet, Publisher
 
 LARGEST_UNPACKED_BYTES = 30 * 10**9
 _TIMEOUT_S = 30
@@ -83,24 +83,24 @@ def _lay_out(files: Sequence[Path], sums: dict[str, str], folder: Path) -> int:
     return checked or _verify(unpacked, sums)
 
 
-def _install(
-    name: str, publisher: Publisher, files: Sequence[Path], sums_path: Path | None, data: Path
-) -> tuple[int, int]:
+def _install(dataset: DataSet, files: Sequence[Path], sums_path: Path | None, data: Path) -> tuple[int, int]:
     with tempfile.TemporaryDirectory(prefix=".unpacking-", dir=data) as scratch:
-        (folder := Path(scratch) / name).mkdir()
+        (folder := Path(scratch) / dataset.name).mkdir()
         checked = _lay_out(
-            files, _published_sums(sums_path) if sums_path else dict(publisher.known_sums), folder
+            files, _published_sums(sums_path) if sums_path else dict(dataset.publisher.known_sums), folder
         )
         if sums_path and not checked:
             raise StethoError(f"{sums_path.name} lists none of the files")
-        count = len(read_corpus(Path(scratch), [name]))
-        folder.rename(check_unused(data / name))
+        count = len(read_dataset(dataset, folder))
+        dataset.folder(data).parent.mkdir(exist_ok=True)
+        folder.rename(check_unused(dataset.folder(data)))
     return count, checked
 
 
-def download(name: str, publisher: Publisher, data: Path, saved: Path | None = None) -> tuple[int, int]:
+def download(dataset: DataSet, data: Path, saved: Path | None = None) -> tuple[int, int]:
     """Returns the number of recordings, and of files checked. `saved` holds files fetched by hand."""
-    check_unused(data / name)
+    name, publisher = dataset.name, dataset.publisher
+    check_unused(dataset.folder(data))
     with explained(data):
         data.mkdir(parents=True, exist_ok=True)
         if saved:
@@ -108,7 +108,7 @@ def download(name: str, publisher: Publisher, data: Path, saved: Path | None = N
             if not files:
                 raise StethoError(f"{saved} holds no zip file; {by_hand(publisher)}")
             return _install(
-                name, publisher, files, next((p for p in files if p.name == "SHA256SUMS.txt"), None), data
+                dataset, files, next((p for p in files if p.name == "SHA256SUMS.txt"), None), data
             )
         if not publisher.addresses:
             raise StethoError(f"{name} must be fetched by hand: {by_hand(publisher)}")
@@ -119,7 +119,7 @@ def download(name: str, publisher: Publisher, data: Path, saved: Path | None = N
         except StethoError as error:
             raise StethoError(f"{error}; try again, or {by_hand(publisher)}") from None
         try:
-            counts = _install(name, publisher, files, sums_path, data)
+            counts = _install(dataset, files, sums_path, data)
         except StethoError as error:
             raise StethoError(f"{error}; delete {kept} to fetch it afresh, or {by_hand(publisher)}") from None
         shutil.rmtree(kept)

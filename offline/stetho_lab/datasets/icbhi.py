@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from stetho_lab.datasets.layout import found, located
-from stetho_lab.datasets.record import Recording, Span, breath_label, lung_findings
+from stetho_lab.datasets.record import DataSet, Publisher, Recording, Span, breath_label, lung_findings
 
 
 def _rows(path: Path) -> list[list[str]]:
@@ -30,12 +30,31 @@ def read(root: Path) -> Iterator[Recording]:
             for start, end, crackles, wheeze in _rows(path.with_suffix(".txt"))
         )
         yield Recording(
-            "icbhi2017",
+            DATASET,
             path,
             patient=patient,
             source=device,
             test_only=patient in tested,
             findings=lung_findings(spans),
             spans=spans,
-            facts={"class": diagnoses[patient], "part": parts[_without_device(path.stem)]},
+            category=diagnoses[patient],
+            groups={"part": parts[_without_device(path.stem)]},
         )
+
+
+DATASET = DataSet(
+    "icbhi2017",
+    "lung",
+    "findings",
+    Publisher(
+        "ICBHI 2017 Respiratory Sound Database, Rocha et al. 2019",
+        "https://bhichallenge.med.auth.gr/ICBHI_2017_Challenge",
+        "freely available for research",
+        tuple(
+            f"https://bhichallenge.med.auth.gr/sites/default/files/ICBHI_final_database/ICBHI_{name}"
+            for name in ("Challenge_diagnosis.txt", "challenge_train_test.txt", "final_database.zip")
+        ),
+    ),
+    read,
+    whole_cycles=True,
+)

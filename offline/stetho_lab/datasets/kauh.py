@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from stetho_lab.datasets.layout import found
-from stetho_lab.datasets.record import Recording
+from stetho_lab.datasets.record import DataSet, Publisher, Recording
 
 # Labelled normal, but they hold asthma patients' audio.
 _MISLABELLED = {"BP100", "DP100", "EP76"}
@@ -18,11 +18,25 @@ def read(root: Path) -> Iterator[Recording]:
             continue
         diagnosis, sound = description.lower().split(",")[:2]
         yield Recording(
-            "kauh",
+            DATASET,
             path,
             patient=name[2:],
             source=_FILTERS[name[0]],
             test_only=True,
             findings={"wheeze": "w" in sound.split(), "crackles": bool({"c", "crep"} & set(sound.split()))},
-            facts={"class": diagnosis.strip()},
+            category=diagnosis.strip(),
         )
+
+
+DATASET = DataSet(
+    "kauh",
+    "lung",
+    "test",
+    Publisher(
+        "Lung sounds of King Abdullah University Hospital, Fraiwan et al. 2021",
+        "https://data.mendeley.com/datasets/jwyy9np4gv/3",
+        "CC BY 4.0",
+    ),
+    read,
+    device="Littmann 3200 (KAUH)",
+)

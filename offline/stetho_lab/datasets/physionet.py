@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from scipy.io import loadmat
-
 from stetho_lab.datasets.layout import found, located
-from stetho_lab.datasets.record import HEART_STATES, Recording, Span
+from stetho_lab.datasets.record import HEART_STATES, DataSet, Publisher, Recording, Span
 
 _RATE_HZ = 2000
 _VALVE_DISEASE = {"MVP", "AD", "AS", "MR"}
@@ -18,7 +16,12 @@ _VALVE_DISEASE = {"MVP", "AD", "AS", "MR"}
 def _spans(path: Path) -> tuple[Span, ...]:
     if not path.exists():
         return ()
-    rows = loadmat(path, simplify_cells=True)["state_ans"]
+    from scipy.io import matlab  # the table of data sets is also read without the lab's extra
+
+    try:
+        rows = matlab.loadmat(path, simplify_cells=True)["state_ans"]
+    except matlab.MatReadError as error:
+        raise ValueError(error) from None
     return tuple(
         Span((int(start) - 1) / _RATE_HZ, (int(end) - 1) / _RATE_HZ, str(state))
         for (start, state), (end, _) in pairwise(rows)
@@ -62,12 +65,35 @@ def read(root: Path) -> Iterator[Recording]:
             row, abnormal = appendix.get(name, {}), label == "1"
             diagnosis = row.get("Diagnosis", "").strip()
             yield Recording(
-                "physionet2016",
+                DATASET,
                 path,
                 patient=_patient(source, name, row),
                 source=source,
                 findings=_murmur(source, diagnosis, abnormal, row),
                 unjudgeable=quality == "0",
                 spans=_spans(notes / "hand_corrected" / f"{folder.name}_StateAns" / f"{name}_StateAns.mat"),
-                facts={"class": "abnormal" if abnormal else "normal", "diagnosis": diagnosis},
+                spans_doubtful=quality == "0",
+                category="abnormal" if abnormal else "normal",
+                groups={"diagnosis": diagnosis},
             )
+
+
+DATASET = DataSet(
+    "physionet2016",
+    "heart",
+    "findings",
+    Publisher(
+        "PhysioNet/Computing in Cardiology Challenge 2016, Liu et al. 2016",
+        "https://physionet.org/content/challenge-2016/1.0.0/",
+        "Open Data Commons Attribution License 1.0",
+        tuple(
+            f"https://physionet.org/files/challenge-2016/1.0.0/{name}.zip"
+            for name in ("training", "annotations")
+        ),
+        known_sums=(
+            ("training.zip", "e750fbfd0ca60288f44eb45e4065b356defb821f249baa28b8cb02b576ae6dcb"),
+            ("annotations.zip", "142e265049e33136f9d9da6886a88f0a2401be674988aa6a6cfaef7ff55a1f0b"),
+        ),
+    ),
+    read,
+)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from stetho_lab.datasets.layout import found, located
-from stetho_lab.datasets.record import Recording, Span, breath_label, lung_findings
+from stetho_lab.datasets.record import DataSet, Publisher, Recording, Span, breath_label, lung_findings
 
+_HOME = "https://github.com/SJTU-YONGFU-RESEARCH-GRP/SPRSound"
 # Rhonchi and stridor are continuous sounds too, and the data set groups them with wheezes.
 _CONTINUOUS = ("Wheeze", "Rhonchi", "Stridor")
 _PARTS = {
@@ -31,12 +32,29 @@ def read(root: Path) -> Iterator[Recording]:
             spans = tuple(sorted(map(_span, annotation["event_annotation"])))
             poor = annotation["record_annotation"] == "Poor Quality"
             yield Recording(
-                "sprsound",
+                DATASET,
                 path,
                 patient=note.stem.split("_")[0],
                 test_only=part != "train",
                 findings={} if poor else lung_findings(spans),
                 unjudgeable=poor,
                 spans=spans,
-                facts={"part": part, "record": annotation["record_annotation"]},
+                groups={"part": part},
             )
+
+
+DATASET = DataSet(
+    "sprsound",
+    "lung",
+    "findings",
+    Publisher(
+        "SPRSound, Zhang et al. 2022",
+        _HOME,
+        "CC BY 4.0",
+        (f"{_HOME}/archive/174500e401f4ebf54061414c2fe082c7dccfb9d2.zip",),
+    ),
+    read,
+    device="SPRSound",
+    of_children=True,
+    calibrates=True,
+)

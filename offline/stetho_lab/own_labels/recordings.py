@@ -12,11 +12,11 @@ from stetho.arrays import Floats
 from stetho.errors import StethoError
 from stetho.models.card import MOST_FINDINGS
 from stetho.sources.file import AUDIO_SUFFIXES, FileSource, find_recordings
-from stetho_lab.datasets.record import Recording, Span
+from stetho_lab.datasets.record import DataSet, Publisher, Recording, Span
 from stetho_lab.own_labels import shortcuts
 from stetho_lab.own_labels.sheet import REQUIRED, Row, read_rows
 
-OWN = "own"
+OWN = DataSet("own", None, "own", Publisher("the user", "", ""))
 NOTHING_HEARD = ("normal", "healthy", "none", "absent", "negative", "control", "clear", "no", "false", "0")
 SHORTEST_S, LONGEST_S = 0.5, 1800
 MOST_FILES = 20_000
@@ -139,7 +139,7 @@ def _recording(path: Path, rows: list[Row], findings: list[str], duration_s: flo
         source="".join(given["device"]),
         findings={name: name in heard for name in findings},
         spans=tuple(sorted(spans)),
-        facts={"class": " + ".join(heard or given["label"])},
+        category=" + ".join(heard or given["label"]),
     )
 
 

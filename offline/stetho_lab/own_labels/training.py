@@ -1,18 +1,15 @@
 """Trains a second network for labels that the shipped models do not have."""
 
-import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, Any
 
 import numpy as np
 import torch
-from pydantic import BaseModel, Field, PositiveInt, ValidationError
 
 from stetho.arrays import Floats
 from stetho.errors import StethoError
-from stetho.models.model import load_model, shipped_path
+from stetho.models.model import shipped_path
+from stetho_lab.config import Tree, merged
 from stetho_lab.datasets.record import HEART_STATES, Recording
 from stetho_lab.own_labels.network import LabelNetwork
 from stetho_lab.training.loop import fit
@@ -25,42 +22,14 @@ _FIXED = ("mode", "views", "mean_frames", "lag_frames")  # both networks read th
 _HELPERS = (*(f"helper_phase_{n}" for n in range(PHASES)), "contact")
 
 
-class _Limits(BaseModel):
-    """The settings of a recipe that a model of labels uses."""
-
-    steps: int = Field(ge=1, le=1_000_000)
-    batch: int = Field(ge=1, le=1024)
-    scene_frames: int = Field(ge=150, le=3000)
-    width: int = Field(ge=4, le=1024)
-    dilations: list[PositiveInt] = Field(min_length=1, max_length=64)
-    dropout: float = Field(ge=0, lt=1)
-    band_masking: float = Field(ge=0, le=1)
-    learning_rate: float = Field(ge=0, le=1)
-    weight_decay: float = Field(ge=0, le=10)
-    speed: list[Annotated[float, Field(ge=0.5, le=2)]] = Field(min_length=2, max_length=2)
-    chances: dict[str, float]
-    loss_weights: dict[str, float]
-
-
-def label_recipe(mode: str, seed: int, changes: Mapping[str, Any]) -> Recipe:
+def label_recipe(mode: str, seed: int, changes: Tree) -> Recipe:
     """The mode's own recipe, shortened, with `changes`."""
     if fixed := [name for name in changes if name in _FIXED]:
         raise StethoError(
             f"{fixed[0]} cannot be changed: a model of labels shares the shipped model's features"
         )
-    flat = {"seed": seed, "chances.move": 0, "chances.drowned": 0, **_SHORTER_RUN}
-    for name, value in changes.items():
-        flat |= {f"{name}.{key}": value[key] for key in value} if isinstance(value, dict) else {name: value}
-    recipe = load_recipe(
-        mode, overrides=tuple(f"{name}={json.dumps(v, default=str)}" for name, v in flat.items())
-    )
-    try:
-        recipe = replace(recipe, **_Limits(**asdict(recipe)).model_dump())
-    except ValidationError as error:
-        raise StethoError(f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg'].lower()}") from None
-    card = load_model(mode).card
-    views = [asdict(spec) for spec in card.specs]
-    return replace(recipe, views=views, mean_frames=card.mean_frames, lag_frames=card.lag_frames)
+    plain = {"seed": seed, "chances": {"move": 0, "drowned": 0}, **_SHORTER_RUN}
+    return load_recipe(mode, changes=merged(plain, changes))
 
 
 def output_names(findings: Sequence[str]) -> list[str]:
@@ -76,10 +45,10 @@ class LabelStage(Stage):
 
     def __init__(self, recipe: Recipe, sounds: dict[Recording, Floats], findings: Sequence[str]) -> None:
         self.OUTPUTS = tuple(output_names(findings))  # type: ignore[misc]
-        self.TELLING_BAND_HZ = recipe.specs[0].mel_span_hz  # type: ignore[misc]
+        self.TELLING_BAND_HZ = recipe.views[0].mel_span_hz  # type: ignore[misc]
         shares = {pool: 1.0 for recording in sounds for pool in self.pools_of(recording)}
         weights = recipe.loss_weights | dict.fromkeys(findings, 2.0)
-        super().__init__(replace(recipe, shares=shares, loss_weights=weights), sounds)
+        super().__init__(recipe.model_copy(update={"shares": shares, "loss_weights": weights}), sounds)
 
     def pools_of(self, recording: Recording) -> Iterable[str]:
         yield repr(list(recording.findings.values()))
@@ -87,12 +56,6 @@ class LabelStage(Stage):
     def draw(self, pool: str) -> Recording:
         recordings = [recording for source in self.pools[pool].values() for recording in source]
         return recordings[self.rng.integers(len(recordings))]
-
-    def noise(self, length: int, kind: str | None = None) -> Floats:
-        """Synthetic only, so that training needs nothing but the labelled recordings."""
-        return super().noise(
-            length, kind if kind in self.synthetic else self.rng.choice(list(self.synthetic))
-        )
 
     def body_interference(self, length: int) -> Floats:
         return self.noise(length)

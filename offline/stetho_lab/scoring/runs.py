@@ -13,10 +13,6 @@ RUN_VERSION = 1
 SHIPPED_RUNS = Path(__file__).parent / "trained"
 
 
-def patient_key(recording: Recording) -> str:
-    return f"{recording.dataset}/{recording.patient}"
-
-
 @cache
 def _model(path: Path, _modified_ns: int) -> Model:
     return Model(path.read_bytes(), path.name)
@@ -62,7 +58,7 @@ class Run:
         return self.folder / f"fold-{fold}.onnx"
 
     def fold_of(self, recording: Recording) -> int | None:
-        return self.patient_folds.get(patient_key(recording))
+        return self.patient_folds.get(recording.patient_key)
 
     def stranger_to_patient(self, recording: Recording) -> Path | None:
         """A model that never heard this patient: the final one if it can be, else a fold's."""

@@ -22,9 +22,9 @@ from sklearn.tree import DecisionTreeClassifier
 from stetho.arrays import Doubles, Floats, Integers
 from stetho.errors import StethoError
 from stetho_lab.scoring.metrics import balanced_accuracy
+from stetho_lab.scoring.splits import Fold, deal
 from stetho_lab.studies.fitted import Fitted, Training, class_scores
 from stetho_lab.studies.settings import Experiment, Search
-from stetho_lab.studies.splits import Fold, deal
 
 Parameters = dict[str, Any]
 _SMOTE_NEIGHBOURS = 5

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from stetho_lab.scoring.splits import Fold, deal
 from stetho_lab.studies.fitted import Fitted, Training
 from stetho_lab.studies.settings import Cnn, Experiment
-from stetho_lab.studies.splits import Fold, deal
 
 _VALIDATION_FOLDS = 6
 _LARGEST_TURN = math.radians(10)

@@ -12,14 +12,10 @@ import numpy as np
 from stetho.arrays import Integers
 from stetho.errors import StethoError
 from stetho_lab.cache import file_digest, key_of
-from stetho_lab.datasets import read_corpus
+from stetho_lab.datasets import named, read_corpus
 from stetho_lab.datasets.record import Recording
-from stetho_lab.own_labels.recordings import OWN, means_nothing_heard
-from stetho_lab.scoring.runs import patient_key
+from stetho_lab.own_labels.recordings import means_nothing_heard
 from stetho_lab.studies.settings import Data
-
-# These sets have one device each. KAUH's `source` is the filter that a recording was exported with.
-_DEVICES = {"kauh": "Littmann 3200 (KAUH)", "sprsound": "SPRSound", "circor2022": "CirCor"}
 
 
 @dataclass(frozen=True)
@@ -30,23 +26,23 @@ class Case:
 
     @property
     def patient(self) -> str:
-        return patient_key(self.recording)
+        return self.recording.patient_key
 
     @property
     def device(self) -> str:
-        return _DEVICES.get(self.recording.dataset, self.recording.source or "not given")
+        return self.recording.dataset.device or self.recording.source or "not given"
 
     @property
     def findings(self) -> list[str]:
         """What a live model should report. The class that means nothing was found has none."""
-        if self.recording.dataset == OWN:
+        if self.recording.dataset.role == "own":
             return [name for name, heard in self.recording.findings.items() if heard]
         return [] if means_nothing_heard(self.label) else [self.label]
 
     @property
     def events_s(self) -> list[tuple[float, float]]:
         """The only stretches where the label holds, if a user marked any."""
-        marked = self.recording.spans if self.recording.dataset == OWN else ()
+        marked = self.recording.spans if self.recording.dataset.role == "own" else ()
         return [(span.start_s, span.end_s) for span in marked if self.recording.findings.get(span.label)]
 
 
@@ -79,13 +75,13 @@ class Cohort:
 
 
 def _class_of(recording: Recording, data: Data) -> str | None:
-    if recording.dataset == OWN:
-        return recording.facts["class"]
+    if recording.dataset.role == "own":
+        return recording.category
     if recording.unjudgeable:
         return None
     if data.label == "sounds":
         return ("abnormal" if any(recording.findings.values()) else "normal") if recording.findings else None
-    given = recording.facts.get("class", "").casefold()
+    given = recording.category.casefold()
     return next((name for name, members in data.classes.items() if given in map(str.casefold, members)), None)
 
 
@@ -105,7 +101,7 @@ def gather(recordings: Sequence[Recording], data: Data, seed: int) -> Cohort:
     labels = {one: label for one in recordings if (label := _class_of(one, data))}
     candidates = list(labels)
     shuffled = [candidates[n] for n in np.random.default_rng(seed).permutation(len(candidates))]
-    shuffled = _at_most(data.recordings_per_patient, shuffled, patient_key)
+    shuffled = _at_most(data.recordings_per_patient, shuffled, lambda one: one.patient_key)
     kept = set(_at_most(data.recordings_per_class, shuffled, labels.get))
     cases = [Case(one, label, file_digest(one.path)) for one, label in labels.items() if one in kept]
     classes = sorted({case.label for case in cases}, key=lambda name: (not means_nothing_heard(name), name))
@@ -133,5 +129,5 @@ class Library:
 
     def _read(self, name: str) -> list[Recording]:
         if name not in self._sets:
-            self._sets[name] = read_corpus(self._root, [name])
+            self._sets[name] = read_corpus(self._root, [named(name)])
         return self._sets[name]

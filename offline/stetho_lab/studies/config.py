@@ -4,19 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-import yaml
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from stetho.errors import StethoError
+from stetho_lab.config import Tree, checked, merged, parse_overrides, read_tree
 from stetho_lab.studies import shipped_studies
 from stetho_lab.studies.pictures import PICTURES
 from stetho_lab.studies.settings import Row
 
-Tree = dict[str, Any]
 Name = Annotated[str, Field(pattern=r"^\w[\w-]{0,59}$")]  # a task's name goes into file names
-_LARGEST_FILE_BYTES = 1_000_000
 
 
 class _Layout(BaseModel):
@@ -38,38 +36,11 @@ class Study:
     """Is run on random sound before anything else."""
 
 
-def merged(tree: Tree, changes: Tree) -> Tree:
-    both = {key for key in changes if isinstance(tree.get(key), dict) and isinstance(changes[key], dict)}
-    return tree | changes | {key: merged(tree[key], changes[key]) for key in both}
-
-
-def parse_overrides(overrides: Sequence[str]) -> Tree:
-    """`a.b=1` becomes {a: {b: 1}}."""
-    tree: Tree = {}
-    for override in overrides:
-        name, equals, text = override.partition("=")
-        try:
-            value = yaml.safe_load(text)
-        except yaml.YAMLError:
-            equals = ""
-        if not equals:
-            raise StethoError(f"{override!r} is not an override; write one like preprocess.band_hz=[50,300]")
-        tree = merged(tree, reduce(lambda inner, key: {key: inner}, reversed(name.split(".")), value))
-    return tree
-
-
 def _read(name: str) -> Tree:
     path = shipped_studies().get(name, Path(name))
-    if not path.is_file() or path.stat().st_size > _LARGEST_FILE_BYTES:
-        raise StethoError(
-            f"{name} is neither a YAML file under 1 MB nor one of {', '.join(shipped_studies())}"
-        )
-    try:
-        tree = yaml.safe_load(path.read_bytes())
-    except (OSError, yaml.YAMLError) as error:
-        raise StethoError(f"cannot read {name}: {' '.join(str(error).split())}") from None
-    if not isinstance(tree, dict):
-        raise StethoError(f"{name} is not a study; docs/studies.md shows how to write one")
+    if not path.is_file():
+        raise StethoError(f"{name} is neither a YAML file nor one of {', '.join(shipped_studies())}")
+    tree = read_tree(path)
     if (parent := tree.pop("extends", None)) is None:
         return tree
     if str(parent) not in shipped_studies():
@@ -100,7 +71,7 @@ def resolve(tree: Tree, changes: Tree, quick: bool = False, only: Sequence[str] 
     def part(values: Tree, of_layout: bool) -> Tree:
         return {key: value for key, value in values.items() if (key in _Layout.model_fields) == of_layout}
 
-    try:
+    with checked("docs/studies.md"):
         tree = merged(tree, _Layout.model_validate(part(tree, True)).quick) if quick else tree
         layout = _Layout.model_validate(part(merged(tree, changes), True))
         if unknown := {*only, *filter(None, [layout.dry_run])} - {*layout.rows, *layout.tasks}:
@@ -114,11 +85,6 @@ def resolve(tree: Tree, changes: Tree, quick: bool = False, only: Sequence[str] 
                 name: _checked(Row.model_validate(merged(shared, own)), name, list(layout.rows))
                 for name, own in layout.rows.items()
             }
-    except ValidationError as error:
-        first = error.errors()[0]
-        problem = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"].lower()
-        where = ".".join(map(str, first["loc"]))
-        raise StethoError(f"{where}: {problem}; docs/studies.md lists the settings") from None
 
     def chosen(names: Tree) -> list[str]:
         return [name for name in names if name in only] or list(names)

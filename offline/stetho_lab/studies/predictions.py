@@ -4,8 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from stetho import advice
 from stetho.errors import StethoError
-from stetho.limits import MODES
+from stetho.findings import MODES
 from stetho.models.model import LARGEST_FILE_BYTES, Model
 from stetho.pipeline import analyze
 from stetho.present import wording
@@ -38,7 +39,7 @@ def _of_pipeline(path: Path) -> Predictor:
     from stetho_lab.studies.saved import SavedPipeline
 
     saved = SavedPipeline.load(path)
-    caveat = wording.experimental_text(saved.score)
+    caveat = advice.experimental_text(saved.score)
 
     def predict(file: str) -> Prediction:
         scores = dict(zip(saved.classes, saved.scores(file).round(4).tolist(), strict=True))

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from stetho.errors import StethoError
-from stetho.limits import MODES
+from stetho.findings import MODES
 from stetho_lab.scoring.metrics import highest_by_chance
 from stetho_lab.studies.cohort import Library
 from stetho_lab.studies.config import Study

@@ -2,9 +2,11 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, Field
 
 from stetho.dsp.spec import MIN_RATE_HZ
+from stetho_lab.config import Settings
+from stetho_lab.datasets import named
 
 Split = Literal["random", "patient", "source"]
 Count = Annotated[int, Field(ge=1, le=1_000_000)]
@@ -21,12 +23,8 @@ def _rising(band_hz: tuple[float, float]) -> tuple[float, float]:
 Band = Annotated[tuple[float, float], AfterValidator(_rising)]
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
 class Data(Settings):
-    sets: list[Literal["physionet2016", "circor2022", "icbhi2017", "kauh", "sprsound"]] = []
+    sets: list[Annotated[str, AfterValidator(lambda name: named(name).name)]] = []
     label: Literal["diagnosis", "sounds"] = "diagnosis"
     """With `sounds`, a recording is `abnormal` if a murmur, wheeze or crackle is marked in it."""
     classes: dict[str, list[str]] = {}

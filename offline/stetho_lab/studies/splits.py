@@ -1,39 +1,15 @@
 """The three ways to cut the segments into a training and a test part."""
 
-import warnings
-from typing import Any, NamedTuple
-
 import numpy as np
-from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold
 
 from stetho.arrays import Integers
+from stetho_lab.scoring.splits import Fold, deal
 from stetho_lab.studies.cohort import Cohort
 from stetho_lab.studies.settings import Experiment, Split
 
 
-class Fold(NamedTuple):
-    train: Integers
-    test: Integers
-
-
-def deal(strata: Any, groups: Any, count: int, seed: int) -> list[Fold]:
-    """Up to `count` folds that keep each group whole. With no groups, the items are dealt at random."""
-    count = min(count, len(strata) if groups is None else len(set(groups)))
-    if count < 2:
-        return []
-    can_stratify = np.unique(strata, return_counts=True)[1].max() >= count
-    kind = KFold if groups is None else StratifiedGroupKFold if can_stratify else GroupKFold
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The least populated class")  # a rare class misses some folds
-        folds = [
-            Fold(*parts)
-            for parts in kind(count, shuffle=True, random_state=seed).split(strata, strata, groups)
-        ]
-    return [fold for fold in folds if len(fold.train) and len(fold.test)]
-
-
 def _sources_left_out(cohort: Cohort, left_out: str) -> list[Fold]:
-    datasets = np.array([case.recording.dataset for case in cohort.cases])
+    datasets = np.array([case.recording.dataset.name for case in cohort.cases])
     sources = datasets if left_out == "dataset" and len(set(datasets)) > 1 else cohort.devices
     folds = []
     for source in np.unique(sources):

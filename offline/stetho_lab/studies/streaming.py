@@ -1,6 +1,6 @@
 """Our own streaming network as a row of a study. It is scored through the Analyzer that users run."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from stetho_lab.own_labels.training import label_recipe, start_path, train_label
 from stetho_lab.studies.cohort import Cohort
 from stetho_lab.studies.fitted import Fitted, scores_of_findings
 from stetho_lab.studies.settings import Experiment
-from stetho_lab.synthesis.noise import RATE
+from stetho_lab.synthesis.basics import RATE
 
 _CURVE_POINTS = 40
 
@@ -25,7 +25,7 @@ def ingredients(settings: Experiment) -> list[object]:
     how = settings.network
     starts = [start_path(how.mode, how.start_from)] if how.start_from else []
     models = [load_model(how.mode, path).version for path in (None, *starts)]
-    return [asdict(label_recipe(how.mode, settings.seed, how.recipe)), models]
+    return [label_recipe(how.mode, settings.seed, how.recipe).model_dump(mode="json"), models]
 
 
 def sounds_of(settings: Experiment, cohort: Cohort) -> dict[Recording, Floats]:

@@ -13,12 +13,12 @@ from threadpoolctl import threadpool_limits
 from stetho.arrays import Doubles, Floats, Integers
 from stetho_lab.cache import key_of, remembered
 from stetho_lab.scoring.metrics import balanced_accuracy
+from stetho_lab.scoring.splits import Fold
 from stetho_lab.studies import classical
 from stetho_lab.studies.cohort import Cohort
 from stetho_lab.studies.features import Table
 from stetho_lab.studies.fitted import Fitted, Training, class_scores
 from stetho_lab.studies.settings import Row, Split
-from stetho_lab.studies.splits import Fold
 
 _IMPORTANCE_SEGMENTS = 500
 

@@ -1,74 +1,125 @@
-"""Synthetic hearts and breaths, bare as a teaching manikin's, with their timed spans.
+"""Simulated hearts, bare as a teaching manikin's, and the murmurs and extra sounds that go into any heart.
 
-They reach rates and a clarity that the corpus lacks, and keep a model from taking either for a finding.
+They reach rates, rhythms and diastolic sounds that the corpus lacks.
 """
-
-from itertools import pairwise
 
 import numpy as np
 from numpy.random import Generator
 
-from stetho.arrays import Floats
+from stetho.arrays import Doubles, Floats
 from stetho_lab.datasets.record import HEART_STATES
-from stetho_lab.synthesis.noise import RATE, band_noise, coloured_noise, from_db, log_uniform
+from stetho_lab.synthesis.basics import (
+    RATE,
+    Spans,
+    band_noise,
+    coloured_noise,
+    from_db,
+    lay,
+    log_uniform,
+    wander,
+)
 
-Spans = list[tuple[float, float, str]]
+
+def valve_sound(rng: Generator, length_s: float, pitch_hz: float) -> Doubles:
+    """A swell of twice `length_s`, whose loud part is its middle half."""
+    peak, overtone = rng.choice([0.5, rng.uniform(0.05, 0.5)]), rng.random() ** 2 * 0.6
+    age_s = np.arange(round(2 * length_s * RATE)) / RATE - (0.5 + peak) * length_s
+    envelope = np.exp(-2.5 * (age_s / (length_s * np.where(age_s < 0, peak, 1 - peak))) ** 2)
+    turn = 2 * np.pi * pitch_hz * age_s * (1 - rng.uniform(0, 0.2) * age_s / length_s)
+    return envelope * (np.sin(turn) + overtone * np.sin(2.1 * turn))
+
+
+def uneven_intervals(rng: Generator, beat_s: float, count: int) -> Doubles:
+    """Steady, with no pattern, in pairs, or with a few early beats."""
+    pattern = rng.choice(4, p=[0.55, 0.27, 0.1, 0.08])
+    spread = rng.uniform(0.1, 0.3) if pattern == 1 else rng.choice([0, 0.02, 0.05])
+    early = np.arange(count) % 2 * (pattern == 2) + (rng.random(count) < 0.12) * (pattern == 3)
+    return (
+        beat_s * rng.lognormal(0, spread, count) * (1 + rng.uniform(0.15, 0.35) * (np.roll(early, 1) - early))
+    )
 
 
 def textbook_heart(rng: Generator, length: int) -> tuple[Floats, Spans]:
-    beat_s, time_s = 60 / log_uniform(rng, 35, 215), np.arange(length) / RATE
-    systole_s = min(0.34 * beat_s**0.5 * rng.uniform(0.88, 1.1), beat_s * rng.uniform(0.4, 0.48), 0.44)
-    first_s, first_hz = min(rng.uniform(0.07, 0.14), 0.55 * systole_s), log_uniform(rng, 30, 100)
-    sounds = (
-        (0, first_s, first_hz, 1.0),
-        (
-            systole_s,
-            first_s * rng.uniform(0.65, 0.95),
-            first_hz * rng.uniform(1.05, 1.9),
-            log_uniform(rng, 0.35, 1.3),
-        ),
-    )
-    peak, overtone, unevenness = (
-        rng.choice([0.5, rng.uniform(0.05, 0.5)]),
-        rng.random() ** 2 * 0.6,
-        rng.choice([0, 0.02, 0.12]),
-    )
+    beat_s = 60 / (log_uniform(rng, 28, 270) if rng.random() < 0.5 else rng.uniform(55, 100))
+    systole_s = min(0.34 * beat_s**0.5 * rng.uniform(0.88, 1.12), beat_s * rng.uniform(0.4, 0.48), 0.44)
+    first_s, first_hz = min(rng.uniform(0.05, 0.14), 0.55 * systole_s), log_uniform(rng, 30, 140)
+    second_s = first_s * rng.uniform(0.6, 0.95)
+    first = valve_sound(rng, first_s, first_hz)
+    second = valve_sound(rng, second_s, first_hz * rng.uniform(0.95, 1.7)) * log_uniform(rng, 0.2, 1.5)
     floor = coloured_noise(rng, length) if rng.random() < 0.5 else rng.standard_normal(length)
-    sound, start_s = floor * from_db(rng.uniform(-70, -22)), -rng.uniform(0, beat_s)
+    sound, start_s = floor * from_db(rng.uniform(-80, -22)), -rng.uniform(0, beat_s)
     states: Spans = []
-    while start_s < time_s[-1]:
-        for offset_s, length_s, pitch_hz, size in sounds:
-            at = slice(*np.searchsorted(time_s, start_s + offset_s + np.array([-0.5, 1.5]) * length_s))
-            age_s = time_s[at] - start_s - offset_s - peak * length_s
-            envelope = np.exp(-2.5 * (age_s / (length_s * np.where(age_s < 0, peak, 1 - peak))) ** 2)
-            turn = 2 * np.pi * pitch_hz * age_s
-            sound[at] += size * envelope * (np.sin(turn) + overtone * np.sin(2.1 * turn))
-        next_s = max(beat_s * rng.lognormal(0, unevenness), 2.05 * systole_s)
-        edges_s = start_s + np.array([0, first_s, systole_s, systole_s + sounds[1][1], next_s])
+    for next_s in uneven_intervals(rng, beat_s, int(1.5 * length / RATE / beat_s) + 3).clip(1.7 * systole_s):
+        lay(sound, round((start_s - first_s / 2) * RATE), first)
+        lay(sound, round((start_s + systole_s - second_s / 2) * RATE), second)
+        edges_s = start_s + np.array([0, first_s, systole_s, systole_s + second_s, next_s])
         states += zip(edges_s[:-1], edges_s[1:], HEART_STATES, strict=True)
         start_s += next_s
     return (0.3 * sound).astype(np.float32), states
 
 
-def textbook_breath(rng: Generator, length: int) -> tuple[Floats, Spans]:
-    breath_s, low_hz = 60 / log_uniform(rng, 8, 65), log_uniform(rng, 50, 200)
-    in_share, out_share, out_size = (
-        rng.uniform(0.3, 0.45),
-        rng.uniform(0.3, 0.55),
-        log_uniform(rng, 0.15, 1.1),
-    )
-    starts_s = np.cumsum(
-        breath_s * rng.lognormal(0, rng.uniform(0, 0.1), length // 2000 + 4)
-    ) - breath_s * rng.uniform(1.4, 2.4)
-    along = np.interp(np.arange(length) / RATE, starts_s, np.arange(len(starts_s))) % 1
-    flows = (
-        np.sin(np.pi * part.clip(0, 1)).clip(0) for part in (along / in_share, (along - in_share) / out_share)
-    )
-    envelope = (next(flows) + out_size * next(flows)) ** rng.uniform(0.7, 2)
-    rustle = band_noise(rng, length, (low_hz, log_uniform(rng, 300, 1500)))
-    rustle += band_noise(rng, length, (low_hz, 1900)) * from_db(rng.uniform(-45, -10))
-    floor = coloured_noise(rng, length) if rng.random() < 0.5 else rng.standard_normal(length)
-    sound = envelope * rustle + floor * from_db(rng.uniform(-50, -12))
-    if rng.random() < 0.5:
-        sound += textbook_heart(rng, length)[0] * from_db(rng.uniform(0, 28))
-    return (0.05 * sound).astype(np.float32), [(a, b, "normal") for a, b in pairwise(starts_s)]
+def _loudness(sound: Floats, spans: Spans) -> float:
+    """The usual peak of the louder heart sound."""
+    peaks = [
+        np.abs(sound[max(round(a * RATE), 0) : max(round(b * RATE), 0)]).max(initial=0)
+        for a, b, state in spans
+        if state in ("S1", "S2") and a * RATE < len(sound)
+    ]
+    return float(np.percentile(peaks or [0], 70))
+
+
+def add_extra_sound(rng: Generator, sound: Floats, spans: Spans, kind: str) -> None:
+    """A `split` second sound, an opening `snap`, or the gallop of a `third` or `fourth` sound. None is a murmur."""
+    after_s, pitch_hz, length_s, size = {
+        "split": ((0.03, 0.07), (60, 170), (0.03, 0.06), (0.3, 1)),
+        "snap": ((0.06, 0.12), (80, 220), (0.02, 0.045), (0.25, 1)),
+        "third": ((0.11, 0.2), (28, 80), (0.04, 0.09), (0.15, 0.9)),
+        "fourth": ((-0.15, -0.08), (25, 70), (0.04, 0.08), (0.15, 0.7)),
+    }[kind]
+    extra = valve_sound(rng, rng.uniform(*length_s), log_uniform(rng, *pitch_hz))
+    extra *= _loudness(sound, spans) * log_uniform(rng, *size)
+    delay_s = rng.uniform(*after_s)
+    for start_s, _, state in spans:
+        if state == ("S1" if kind == "fourth" else "S2"):
+            lay(sound, round((start_s + delay_s) * RATE) - len(extra) // 4, extra * rng.uniform(0.85, 1.15))
+
+
+def _diastolic_shape(rng: Generator, kind: str) -> tuple[list[float], list[float], float]:
+    """Seconds after S2 and the level at each, then the level of a rise before S1."""
+    if kind == "blowing":
+        return [-0.02, rng.uniform(0, 0.05), rng.uniform(0.22, 0.7)], [0, 1, 0], 0
+    start_s, length_s = rng.uniform(-0.01, 0.11), log_uniform(rng, 0.13, 0.5)
+    tail = rng.choice([0, rng.uniform(0.15, 0.8)])
+    rise = rng.choice([0, log_uniform(rng, 0.7, 3)], p=[0.45, 0.55])
+    return list(start_s + length_s * np.array([0, 0.15, 0.6, 1])), [0, 1, rng.uniform(0.5, 1), tail], rise
+
+
+def murmur_envelope(rng: Generator, length: int, spans: Spans, kind: str) -> Doubles:
+    """A `systolic` murmur, a diastolic `rumble` with a rise before S1, or a long `blowing` fall after S2."""
+    envelope = np.zeros(length)
+    begin, edge = rng.choice([-0.1, rng.uniform(0, 0.55)]), rng.uniform(0.1, 1)
+    end = rng.choice([1.05, rng.uniform(begin + 0.45, 1)])
+    along = [begin, begin + rng.uniform(0.05, 0.95) * (end - begin), end]
+    (after_s, levels, rise), rise_s = _diastolic_shape(rng, kind), rng.uniform(0.08, 0.2)
+    for start_s, end_s, state in spans:
+        if state == ("systole" if kind == "systolic" else "diastole") and end_s > start_s:
+            at = np.arange(max(round((start_s - 0.02) * RATE), 0), min(round((end_s + 0.01) * RATE), length))
+            age_s = at / RATE - start_s
+            if kind == "systolic":
+                shape = np.interp(age_s / (end_s - start_s), along, [edge, 1, edge], left=0, right=0)
+            else:
+                shape = np.interp(age_s, after_s, levels, left=0)
+                shape = np.maximum(shape, np.interp(at / RATE - end_s, [-rise_s, 0], [0, rise]))
+            envelope[at] = shape * rng.uniform(0.8, 1.2)
+    return np.convolve(envelope, np.hanning(41) / 20, "same")
+
+
+def murmur_noise(rng: Generator, length: int, kind: str) -> Floats:
+    """Of unit level. A few are musical, as a wheeze is."""
+    low_hz = log_uniform(rng, *{"rumble": (28, 100), "blowing": (80, 280), "systolic": (45, 260)}[kind])
+    noise = band_noise(rng, length, (low_hz, min(low_hz * rng.uniform(1.8, 4.5), 900)))
+    noise += band_noise(rng, length, (low_hz, 1000)) * np.float32(from_db(rng.uniform(-45, -15)))
+    if kind != "rumble" and rng.random() < 0.15:
+        phase = 2 * np.pi * np.cumsum(1.5 * low_hz * (1 + 0.04 * wander(rng, length, 12))) / RATE
+        noise = (0.4 * noise + 1.2 * np.sin(phase) + rng.random() * np.sin(2 * phase)).astype(np.float32)
+    return noise

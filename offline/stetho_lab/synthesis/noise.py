@@ -7,38 +7,7 @@ from numpy.random import Generator
 from scipy.signal import fftconvolve
 
 from stetho.arrays import Doubles, Floats
-from stetho.dsp.bandpass import Bandpass
-
-RATE = 4000
-
-
-def log_uniform(rng: Generator, low: float, high: float) -> float:
-    return low * (high / low) ** rng.random()
-
-
-def from_db(level_db: float) -> float:
-    return 10 ** (level_db / 20)
-
-
-def rms(sound: Floats | Doubles) -> float:
-    return float(np.sqrt(np.dot(sound, sound) / max(len(sound), 1))) + 1e-12
-
-
-def band_noise(rng: Generator, length: int, band_hz: tuple[float, float]) -> Floats:
-    noise = Bandpass(band_hz, RATE).push(rng.random(length, np.float32) - 0.5)
-    return noise / rms(noise)
-
-
-def coloured_noise(rng: Generator, length: int) -> Doubles:
-    spectrum = np.fft.rfft(rng.standard_normal(length))
-    noise = np.fft.irfft(spectrum / (np.fft.rfftfreq(length, 1 / RATE) + 10) ** rng.uniform(0, 2), length)
-    return noise / rms(noise)
-
-
-def _wander(rng: Generator, length: int, per_s: float) -> Doubles:
-    """A slow random curve of about unit size."""
-    knots = rng.standard_normal(int(length / RATE * per_s) + 2)
-    return np.interp(np.arange(length) * per_s / RATE, np.arange(len(knots)), knots)
+from stetho_lab.synthesis.basics import RATE, band_noise, coloured_noise, from_db, log_uniform, rms, wander
 
 
 def _harmonics(rng: Generator, pitch_hz: Doubles, count: int) -> Doubles:
@@ -61,18 +30,18 @@ def handling(rng: Generator, length: int) -> Doubles:
     low = log_uniform(rng, 10, 250)
     rubbing = band_noise(rng, length, (low, min(low * log_uniform(rng, 3, 60), 1900)))
     if rng.random() < 0.3:
-        rubbing = rubbing * np.exp(_wander(rng, length, 300))
+        rubbing = rubbing * np.exp(wander(rng, length, 300))
     if rng.random() < 0.25:
         strokes = np.abs(np.sin(np.pi * rng.uniform(0.7, 5) * np.arange(length) / RATE))
         envelope = strokes ** rng.uniform(1, 4) + 0.03
     else:
-        envelope = np.exp(rng.uniform(0.3, 1.5) * _wander(rng, length, log_uniform(rng, 1.5, 25)))
+        envelope = np.exp(rng.uniform(0.3, 1.5) * wander(rng, length, log_uniform(rng, 1.5, 25)))
     knocks = (rng.random(length) < rng.uniform(0, 5) / RATE) * rng.lognormal(1.5, 1, length)
     return rubbing * envelope + fftconvolve(knocks, _thump(rng, 25, 400))[:length]
 
 
 def hum(rng: Generator, length: int) -> Doubles:
-    mains_hz = rng.choice([50, 60]) + 0.05 * _wander(rng, length, 0.2)
+    mains_hz = rng.choice([50, 60]) + 0.05 * wander(rng, length, 0.2)
     return _harmonics(rng, mains_hz, int(rng.integers(1, 16)))
 
 

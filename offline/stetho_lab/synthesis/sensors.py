@@ -5,7 +5,7 @@ from numpy.random import Generator
 from scipy.signal import butter, sosfilt
 
 from stetho.arrays import Doubles, Floats
-from stetho_lab.synthesis.noise import RATE, from_db, log_uniform, rms
+from stetho_lab.synthesis.basics import RATE, from_db, log_uniform, rms
 
 
 class Sensors:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
-from stetho.analysis.evidence import Judge
+from stetho.analysis.pools import Judge
 from stetho.errors import StethoError
 from stetho.results import Placement, Verdict, combine_verdicts
 from stetho_lab.datasets.record import Recording

@@ -2,19 +2,20 @@
 
 import json
 import sys
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
 from stetho.errors import StethoError
 from stetho.files.storage import explained, replace_file
 from stetho.models.card import ModelCard
-from stetho_lab.datasets import assign_folds, read_corpus
+from stetho_lab.datasets import read_for_mode
 from stetho_lab.datasets.audio import load_sounds
 from stetho_lab.datasets.record import Recording
-from stetho_lab.evaluation.modes import EVALUATIONS
 from stetho_lab.scoring.listening import hear_all
-from stetho_lab.scoring.runs import Run, patient_key
-from stetho_lab.synthesis.noise import RATE
+from stetho_lab.scoring.runs import Run
+from stetho_lab.scoring.splits import assign_folds
+from stetho_lab.synthesis.basics import RATE
 from stetho_lab.training.calibration import calibrate, neutral_thresholds
 from stetho_lab.training.export import to_onnx, with_card
 from stetho_lab.training.heart_scenes import HeartStage
@@ -24,6 +25,7 @@ from stetho_lab.training.recipe import CALIBRATION_SETTINGS, Recipe
 from stetho_lab.training.scenes import Stage
 from stetho_lab.workers import in_parallel
 
+_HEARD_IN_TRAINING = ("findings", "noise", "coughs")
 STAGES: dict[str, type[Stage]] = {"heart": HeartStage, "lung": LungStage}
 
 
@@ -31,7 +33,7 @@ def _save(path: Path, graph: bytes, recipe: Recipe, thresholds: dict[str, float]
     stage = STAGES[recipe.mode]
     card = ModelCard(
         recipe.mode,
-        tuple(recipe.specs),
+        tuple(recipe.views),
         recipe.mean_frames,
         recipe.lag_frames,
         stage.OUTPUTS,
@@ -86,14 +88,11 @@ def _calibrate(run: Run, recipe: Recipe, recordings: list[Recording]) -> None:
         _save(path, path.read_bytes(), recipe, calibrate(others, findings, recipe, evaluation.merit))
 
 
-def train(recipe: Recipe, data: Path, folder: Path) -> Run:
-    corpus = read_corpus(data, STAGES[recipe.mode].DATASETS)
+def train(recipe: Recipe, data: Path, folder: Path, say: Callable[[str], None]) -> Run:
+    corpus = [one for one in read_for_mode(data, recipe.mode, say) if one.dataset.role in _HEARD_IN_TRAINING]
     folds = assign_folds(corpus)
-    kept_back = {(dataset, fold) for dataset, fold in recipe.test_folds.items()}
-    usable = [r for r in corpus if not r.test_only and (r.dataset, folds[r]) not in kept_back]
-    run = Run(
-        folder, folder / f"{recipe.mode}.onnx", {patient_key(r): folds[r] for r in usable}, recipe.folds
-    )
+    usable = [r for r in corpus if not r.test_only and recipe.test_folds.get(r.dataset.name) != folds[r]]
+    run = Run(folder, folder / f"{recipe.mode}.onnx", {r.patient_key: folds[r] for r in usable}, recipe.folds)
     _claim(run, recipe)
     plans = {}
     for fold, sources in recipe.folds.items():

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from stetho.arrays import Floats, Integers
-from stetho.dsp.bandpass import Bandpass
-from stetho_lab.datasets.record import HEART_STATES, Recording
-from stetho_lab.synthesis.hearts import textbook_heart
-from stetho_lab.synthesis.noise import RATE, band_noise, from_db, log_uniform
+from stetho.arrays import Floats
+from stetho_lab.datasets.record import HEART_STATES, Murmur, Recording
+from stetho_lab.synthesis import beats, hearts
+from stetho_lab.synthesis.basics import RATE, band_levels, from_db, log_uniform, rms
 from stetho_lab.training.scenes import Piece, Stage
 
-_TIMINGS = {"Early-systolic": "early", "Mid-systolic": "mid", "Holosystolic": "holo"}
 # The share of systole that surely holds a murmur of each timing.
-_SURE_PART = {"early": (0.0, 0.5), "mid": (0.3, 0.7), "holo": (0.0, 1.0)}
+_SURE_PART = {"early-systolic": (0.0, 0.5), "mid-systolic": (0.3, 0.7), "holosystolic": (0.0, 1.0)}
 _SYSTOLE, _DIASTOLE = 1, 3
+_ADDED_MURMURS = {"systolic": 0.35, "rumble": 0.43, "blowing": 0.22}
+_EXTRA_SOUNDS = {"split": 0.25, "snap": 0.1, "third": 0.4, "fourth": 0.25}
 
 
 def _label_beats(piece: Piece) -> None:
@@ -28,55 +28,96 @@ class HeartStage(Stage):
     OUTPUTS = (
         *HEART_STATES,
         *("contact", "audible", "other_organ", "murmur_now", "unjudgeable"),
-        *("murmur", "murmur_weight", "early", "mid", "holo", "loud"),
+        *("murmur", "murmur_weight", "loud"),
     )
     FRAME_TARGETS = ("phase", "contact", "audible", "other_organ", "murmur_now")
-    DATASETS = ("circor2022", "physionet2016", "icbhi2017", "sprsound", "noise")
     FINDINGS = ("murmur",)
     LOST_WHEN_DROWNED = ("murmur_now",)
     TELLING_BAND_HZ = (80, 500)
 
     def pools_of(self, recording: Recording) -> Iterable[str]:
-        murmur = recording.findings.get("murmur")
-        if recording.dataset == "circor2022":
-            yield {True: "child_murmur", False: "child_clear", None: "child_unknown"}[murmur]
-        elif recording.dataset == "physionet2016":
-            yield {True: "adult_murmur", False: "adult_clear", None: "adult_other"}[murmur]
+        dataset, murmur = recording.dataset, recording.findings.get("murmur")
+        if dataset.role != "findings":
+            return
+        if dataset.organ == "heart":
+            age, unknown = ("child", "unknown") if dataset.of_children else ("adult", "other")
+            yield f"{age}_{unknown if murmur is None else 'murmur' if murmur else 'clear'}"
         elif not recording.unjudgeable:
-            yield "lung"
+            yield dataset.organ or ""
         if murmur is False and not recording.unjudgeable and len(recording.spans) >= 60:
             yield "added_murmur"
 
     def body_interference(self, length: int) -> Floats:
-        return self.excerpt(self.sounds[self.draw("lung")], length)
+        return (
+            self.excerpt(self.sounds[self.draw("lung")], length)
+            if "lung" in self.pools
+            else self.noise(length)
+        )
 
     def body_piece(self, kind: str, frames: int) -> Piece:
         if kind == "textbook":
             return self._textbook_piece(frames)
-        rng, recording = self.rng, self.draw(kind)
+        recording = self.draw(kind)
         if kind == "lung":
             return self._lung_piece(recording, frames)
-        spans = recording.spans
-        on_beats = spans and (kind == "added_murmur" or rng.random() < 0.7)
-        piece = self.cut(recording, frames, spans[rng.integers(len(spans))] if on_beats else None)
-        _label_beats(piece)
-        if recording.dataset == "physionet2016" and recording.unjudgeable:
-            piece.targets["phase"][:] = piece.targets["audible"][:] = np.nan
+        piece = self._beats_of(recording, frames, on_beats=kind == "added_murmur" or self.rng.random() < 0.7)
+        if not recording.spans_doubtful:
+            _label_beats(piece)
         piece.labels["unjudgeable"] = recording.unjudgeable
-        if kind == "added_murmur":
-            self._add_murmur(piece)
-        elif "murmur" in recording.findings and not recording.unjudgeable:
-            self._label_murmur(piece, recording)
+        if not recording.unjudgeable:
+            self._vary_sounds(piece)
+            if kind == "added_murmur":
+                self._add_murmur(piece)
+            elif "murmur" in recording.findings:
+                self._label_murmur(piece, recording.findings["murmur"], recording.murmur)
         self.disturb(piece)
         return piece
 
+    def _beats_of(self, recording: Recording, frames: int, on_beats: bool) -> Piece:
+        """As recorded, or racing, or with the diastoles cut and lengthened for a slow or uneven rhythm."""
+        rng, spans, speed = self.rng, recording.spans, 1.0
+        if not (spans and on_beats):
+            return self.cut(recording, frames)
+        if len(spans) > 40 and self.chance("racing"):
+            beat_s = 4 * np.mean([span.end_s - span.start_s for span in spans])
+            speed = float(np.clip(beat_s * rng.uniform(160, 275) / 60, 1, 2.8))
+        piece = self.cut(recording, frames, spans[rng.integers(len(spans))], speed)
+        respace = speed == 1 and self.chance("rhythm")
+        whole = beats.whole_beats(self.spans_s(piece), len(piece.sound)) if respace else []
+        if len(whole) < 4:
+            return piece
+        beat_s = min(
+            np.median([edges[4] - edges[0] for edges in whole]) / RATE * log_uniform(rng, 0.85, 3), 2.15
+        )
+        intervals_s = hearts.uneven_intervals(rng, beat_s, int(1.3 * frames * self.hop / RATE / beat_s) + 2)
+        sound, spans_s = beats.respaced(piece.sound, whole, intervals_s)
+        skipped = int(rng.uniform(0, beat_s) * RATE)
+        sound = sound[skipped:][: min(frames, (len(sound) - skipped) // self.hop) * self.hop]
+        return self.spanned(
+            sound, [(a - skipped / RATE, b - skipped / RATE, state) for a, b, state in spans_s], contact=1
+        )
+
+    def _vary_sounds(self, piece: Piece) -> None:
+        """Gallops, splits and faint sounds, none of which is a murmur or noise."""
+        rng, spans = self.rng, self.spans_s(piece)
+        if len(spans) < 16 or np.isfinite(piece.targets["phase"]).mean() < 0.7:
+            return
+        if self.chance("extra_sound"):
+            hearts.add_extra_sound(rng, piece.sound, spans, self.pick(_EXTRA_SOUNDS))
+        if self.chance("faint_sound"):
+            sounds = [span for span in spans if span[2] in ("S1", "S2")]
+            faint = (sounds[0::4] + sounds[1::4], sounds[0::2], sounds[1::2])[rng.integers(3)]
+            beats.soften(piece.sound, faint, from_db(rng.uniform(-22, -6)))
+
     def _textbook_piece(self, frames: int) -> Piece:
-        piece = self.spanned(*textbook_heart(self.rng, frames * self.hop), contact=1)
+        piece = self.spanned(*hearts.textbook_heart(self.rng, frames * self.hop), contact=1)
         _label_beats(piece)
-        if self.rng.random() < 0.45:
-            self._add_murmur(piece, rise_db=(12, 45))
+        for _ in range(2):  # twice as often as in real beats, which have some of their own
+            self._vary_sounds(piece)
+        if self.rng.random() < 0.55:
+            self._add_murmur(piece, bare=True)
         else:
-            piece.targets["murmur_now"][:] = piece.labels["murmur"] = 0
+            self._label_murmur(piece, False, None)
         piece.labels["unjudgeable"] = 0
         return piece
 
@@ -88,70 +129,41 @@ class HeartStage(Stage):
         piece.labels["murmur"] = 0
         return piece
 
-    def _label_murmur(self, piece: Piece, recording: Recording) -> None:
-        now, facts = piece.targets["murmur_now"], recording.facts
-        piece.labels["murmur"] = recording.findings["murmur"]
-        if not recording.findings["murmur"]:
+    def _label_murmur(self, piece: Piece, heard: bool, murmur: Murmur | None) -> None:
+        now, piece.labels["murmur"] = piece.targets["murmur_now"], heard
+        if not heard:
             now[:] = 0
-        if not recording.findings["murmur"] or not (timing := _TIMINGS.get(facts.get("timing", ""))):
+        if not (murmur and murmur.timing in _SURE_PART):
             return
-        piece.labels |= {name: name == timing for name in _SURE_PART}
-        piece.labels["loud"] = facts["grade"] != "I/VI"
+        piece.labels["loud"] = bool(murmur.loud)
         for first, last, state in piece.spans:
             if state == "systole":
-                first, last = (round(first + share * (last - first)) for share in _SURE_PART[timing])
+                first, last = (round(first + share * (last - first)) for share in _SURE_PART[murmur.timing])
                 now[max(first, 0) : max(last, 0)] = 1
-            elif state == "diastole" and not facts["diastolic"]:
+            elif state == "diastole" and murmur.phase == "systolic":
                 now[max(first, 0) : last] = 0
             elif state in ("S1", "S2"):
                 now[max(first + 1, 0) : max(last - 1, 0)] = 0
 
-    def _add_murmur(self, piece: Piece, rise_db: tuple[float, float] = (7, 26)) -> None:
-        """Mix a synthetic murmur into real beats: the corpus has few diastolic or adult ones."""
-        rng, phase = self.rng, piece.targets["phase"]
-        state = "diastole" if rng.random() < 0.5 else "systole"
-        low_hz = log_uniform(rng, 35, 260)
-        band_hz = (low_hz, min(low_hz * rng.uniform(2, 5), 900))
-        begin = rng.choice([0, rng.uniform(0, 0.5)])
-        end = rng.choice([1, rng.uniform(begin + 0.45, 1)])
-        longest = rng.choice(
-            [np.inf, rng.uniform(10, 24)]
-        )  # frames; a murmur need not grow with a slow diastole
-        peak, edge_level = rng.uniform(0.05, 0.95), rng.uniform(0.1, 1)
-        envelope = np.zeros(len(phase))
-        for first, last, label in piece.spans:
-            if label == state and last > first:
-                at = np.arange(max(first, 0), min(last, len(phase)))
-                along = ((at + 0.5 - first) / min(last - first, longest) - begin) / (end - begin)
-                shape = np.interp(along, [0, peak, 1], [edge_level, 1, edge_level], left=0, right=0)
-                envelope[at] = shape * rng.uniform(0.75, 1.25)
-        if (envelope > 0).sum() < 12:
+    def _add_murmur(self, piece: Piece, bare: bool = False) -> None:
+        """Mix a simulated murmur into the beats: the corpus has few diastolic or adult ones."""
+        rng, phase, spans, length = self.rng, piece.targets["phase"], self.spans_s(piece), len(piece.sound)
+        kind = self.pick(_ADDED_MURMURS)
+        envelope = hearts.murmur_envelope(rng, length, spans, kind)
+        now = envelope.reshape(-1, self.hop).mean(axis=1) > 0.15
+        if now.sum() < 12:
             return
-        levels = Bandpass(band_hz, RATE).push(piece.sound).reshape(-1, self.hop).std(axis=1)
-        between = np.median(levels[(phase == _SYSTOLE) | (phase == _DIASTOLE)])
-        level = np.clip(
-            between * from_db(rng.uniform(*rise_db)), 0, max(2 * piece.sound.std(), 2.2 * between)
-        )
-        centres = (np.arange(len(phase)) + 0.5) * self.hop
-        loudness = np.interp(np.arange(len(piece.sound)), centres, envelope * level)
-        piece.sound += band_noise(rng, len(piece.sound), band_hz) * loudness.astype(np.float32)
-        piece.targets["murmur_now"][:] = envelope > 0
+        noise, loudness = hearts.murmur_noise(rng, length, kind), rms(piece.sound)
+        if bare:
+            level = loudness * from_db(rng.uniform(-22, 6))
+        else:  # well above what the pauses already hold in its own band
+            band_hz = (40, 200) if kind == "rumble" else (100, 500)
+            pauses = band_levels(piece.sound, band_hz, self.hop)[(phase == _SYSTOLE) | (phase == _DIASTOLE)]
+            between = np.median(pauses) / np.median(band_levels(noise, band_hz, self.hop))
+            level = min(between * from_db(rng.uniform(8, 26)), max(2 * loudness, 2.5 * between))
+        if kind == "rumble" and rng.random() < 0.55:
+            hearts.add_extra_sound(rng, piece.sound, spans, "snap")
+        piece.sound += noise * (envelope * level).astype(np.float32)
+        piece.targets["murmur_now"][:] = now
         if np.isfinite(phase).mean() > 0.7:
             piece.labels["murmur"] = 1
-
-    def frame_order(self, piece: Piece, frames: int) -> Integers:
-        """Lengthen diastoles, evenly or at random, for slow and uneven rhythms."""
-        order, rng = np.arange(frames), self.rng
-        if not self.chance("rhythm"):
-            return order
-        stretch, unevenness = log_uniform(rng, 1, 3), rng.choice([0.05, 0.05, 0.45])
-        parts, done = [], 0
-        for first, last, state in piece.spans:
-            inner = last - first - 4  # the frames at each end overlap the heart sounds
-            if state == "diastole" and first >= done and last <= frames and inner >= 3:
-                wanted = min(round((last - first) * stretch * rng.lognormal(0, unevenness)), 65) - 4
-                there_and_back = inner - 1 - np.abs(np.arange(max(wanted, 1)) % (2 * inner - 2) - inner + 1)
-                parts += [order[done : first + 2], first + 2 + there_and_back]
-                done = last - 2
-        changed = np.concatenate([*parts, order[done:]])
-        return changed[:frames] if len(changed) >= frames else order

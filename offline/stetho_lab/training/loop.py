@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from stetho.analysis.evidence import PRIOR_FRAMES, weight_label
+from stetho.analysis.pools import PRIOR_FRAMES, weight_label
 from stetho_lab.training.network import Network
 from stetho_lab.training.scenes import PHASES, Scene, Stage
 
@@ -63,24 +63,28 @@ def _optimisers(network: Network) -> list[torch.optim.Optimizer]:
 def fit(
     stage: Stage, on_step: Callable[[float], None] = lambda loss: None, start: Network | None = None
 ) -> Network:
-    """Train from the recipe's seed on one thread, and return the average of the last stretch of weights."""
+    """Train from the recipe's seed on a GPU or one thread, and return the average of the last stretch of weights."""
     recipe, lag = stage.recipe, stage.recipe.lag_frames
     torch.set_num_threads(1)
     torch.manual_seed(recipe.seed)
-    network = (start or Network(recipe, len(stage.OUTPUTS))).train()
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    network = (start or Network(recipe, len(stage.OUTPUTS))).train().to(device)
     average = torch.optim.swa_utils.AveragedModel(network)
     optimisers = _optimisers(network)
     # bfloat16 is several times faster where the CPU has it, and far slower where it does not.
-    use_bfloat16 = torch.cpu._is_avx512_bf16_supported()
+    use_bfloat16 = (
+        torch.cuda.is_bf16_supported(False) if device == "cuda" else torch.cpu._is_avx512_bf16_supported()
+    )
     for step in range(recipe.steps):
         share = np.interp(step / recipe.steps, [0, 0.03, 0.35, 0.85, 1], [0.05, 1, 1, 0.15, 0.1])
         scenes = [stage.scene() for _ in range(recipe.batch)]
-        features = torch.from_numpy(np.stack([scene.features for scene in scenes], axis=1))
-        targets = torch.from_numpy(np.stack([scene.targets for scene in scenes], axis=1))
-        with torch.autocast("cpu", torch.bfloat16, enabled=use_bfloat16):
-            logits = network(features)[0]
-        logits = logits[lag:].float()
-        loss = _frame_loss(stage, logits, targets[:-lag]) + _bag_loss(stage, logits, scenes)
+        features = torch.from_numpy(np.stack([scene.features for scene in scenes], axis=1)).to(device)
+        targets = torch.from_numpy(np.stack([scene.targets for scene in scenes], axis=1)).to(device)
+        with torch.device(device):
+            with torch.autocast(device, torch.bfloat16, enabled=use_bfloat16):
+                logits = network(features)[0]
+            logits = logits[lag:].float()
+            loss = _frame_loss(stage, logits, targets[:-lag]) + _bag_loss(stage, logits, scenes)
         network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
@@ -91,4 +95,4 @@ def fit(
             average.update_parameters(network)
         on_step(loss.item())
     network.load_state_dict(average.module.state_dict())
-    return network.eval()
+    return network.cpu().eval()

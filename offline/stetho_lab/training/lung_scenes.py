@@ -1,17 +1,20 @@
 """How lung recordings are labelled and varied for training."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 
 from stetho.arrays import Floats
 from stetho.dsp.bandpass import Bandpass
+from stetho_lab.datasets.audio import resampled
 from stetho_lab.datasets.record import Recording
-from stetho_lab.synthesis.hearts import textbook_breath, textbook_heart
-from stetho_lab.synthesis.noise import RATE, from_db, log_uniform, rms
+from stetho_lab.synthesis import hearts, lungs
+from stetho_lab.synthesis.basics import RATE, band_levels, from_db, lay, log_uniform, rms
 from stetho_lab.training.scenes import PHASES, Bag, Piece, Stage
 
 _SPAN_WEIGHT = 0.3  # a scene holds about three breaths
+_INTRUDERS = ("voice_now", "cough_now", "rubbing_now")
 
 
 def _label_quarters(piece: Piece) -> None:
@@ -23,81 +26,113 @@ def _label_quarters(piece: Piece) -> None:
 class LungStage(Stage):
     OUTPUTS = (
         *(f"breath_quarter_{n + 1}" for n in range(PHASES)),
-        *("contact", "audible", "other_organ", "wheeze_now", "crackles_now", "unjudgeable"),
+        *("contact", "audible", "other_organ", "wheeze_now", "crackles_now", *_INTRUDERS, "unjudgeable"),
         *("wheeze", "wheeze_weight", "crackles", "crackles_weight"),
     )
-    FRAME_TARGETS = ("phase", "contact", "audible", "other_organ", "wheeze_now", "crackles_now")
-    DATASETS = ("icbhi2017", "sprsound", "circor2022", "physionet2016", "noise")
+    FRAME_TARGETS = ("phase", "contact", "audible", "other_organ", "wheeze_now", "crackles_now", *_INTRUDERS)
     FINDINGS = ("wheeze", "crackles")
     LOST_WHEN_DROWNED = FRAME_TARGETS
-    TELLING_BAND_HZ = (150, 1000)
+    TELLING_BAND_HZ = lungs.BREATH_BAND_HZ
 
     def pools_of(self, recording: Recording) -> Iterable[str]:
-        name = recording.dataset.removesuffix("2017")
-        if name not in ("icbhi", "sprsound"):
-            if recording.spans and not recording.unjudgeable:
-                yield "heart"
+        dataset = recording.dataset
+        marks = "paced" if recording.breaths_per_min else "cycles" if dataset.whole_cycles else "events"
+        if dataset.role == "coughs":
+            yield "cough"
+        elif dataset.organ == "heart":
+            if not recording.unjudgeable and recording.spans:
+                yield "heart_murmur" if recording.findings.get("murmur", True) else "heart"
         elif recording.unjudgeable:
             yield "poor"
         elif any(recording.findings.values()):
-            yield from (f"{name}_{finding}" for finding, heard in recording.findings.items() if heard)
-        else:
-            yield from (f"{name}_clear", "added_wheeze", "added_crackles")
+            yield from (f"{marks}_{finding}" for finding, heard in recording.findings.items() if heard)
+        elif recording.findings:
+            yield from (f"{marks}_clear", "added_wheeze", "added_crackles")
+
+    def _each(self, pool: str) -> list[Recording]:
+        return [one for source in self.pools.get(pool, {}).values() for one in source]
+
+    @cached_property
+    def _coughs(self) -> list[Floats]:
+        return [cough for one in self._each("cough") if len(cough := lungs.opening_cough(self.sounds[one]))]
+
+    @cached_property
+    def _real_crackles(self) -> list[tuple[Floats, Floats]]:
+        """Each marked run of crackles that holds several plain ones, with those cut out."""
+        marked = ((self.sounds[one], span) for one in self._each("events_crackles") for span in one.spans)
+        runs = (
+            sound[round(a * RATE) : round(b * RATE)] for sound, (a, b, label) in marked if label == "crackles"
+        )
+        return [
+            (run, clicks) for run in runs if len(run) > RATE // 4 and len(clicks := lungs.clicks_in(run)) >= 4
+        ]
 
     def body_interference(self, length: int) -> Floats:
-        return self.excerpt(self.sounds[self.draw(self.rng.choice(["heart", "added_wheeze"]))], length)
+        pools = {pool: 1.0 for pool in ("heart", "heart_murmur", "added_wheeze") if pool in self.pools}
+        return self.excerpt(self.sounds[self.draw(self.pick(pools))], length)
+
+    def noise_piece(self, frames: int, kind: str = "") -> Piece:
+        piece = super().noise_piece(frames, kind)
+        for name in _INTRUDERS:  # they are only sought through a chest
+            piece.targets[name][:] = np.nan
+        return piece
 
     def body_piece(self, kind: str, frames: int) -> Piece:
-        if kind == "textbook":
-            return self._textbook_piece(frames)
+        if kind.startswith("heart"):
+            return self._heart_piece(kind, frames)
+        piece = self._textbook_piece(frames) if kind == "textbook" else self._recorded_piece(kind, frames)
+        if piece.labels["unjudgeable"] or len(piece.sound) < RATE:
+            return piece
+        clean = self._levels(piece.sound)
+        if "heart" in self.pools and self.chance("heartbeat"):  # ICBHI was high-passed, but a live one is not
+            heart = self.sounds[
+                self.draw(self.pick({"heart": 2, "heart_murmur": "heart_murmur" in self.pools}))
+            ]
+            self.mix(piece, self.excerpt(heart, len(piece.sound)), self.rng.uniform(-14, 2))
+        if self.chance("rubbing"):
+            self._intrude(piece, "rubbing_now", self._rubbing(len(piece.sound)), clean, (-8, 16))
+        if "speech" in self.pools and self.chance("voice"):
+            self._intrude(piece, "voice_now", self._voice(len(piece.sound)), clean, (0, 26))
+        if self._coughs and self.chance("cough"):
+            coughs = [
+                self._coughs[n] for n in self.rng.integers(len(self._coughs), size=self.rng.integers(1, 5))
+            ]
+            self._intrude(piece, "cough_now", self._scattered([coughs], len(piece.sound)), clean, (10, 32))
+        self.disturb(piece)
+        return piece
+
+    def _recorded_piece(self, kind: str, frames: int) -> Piece:
         rng, recording = self.rng, self.draw(kind)
-        if kind == "heart":
-            return self._heart_piece(recording, frames)
         wanted = [span for span in recording.spans if span.label in (kind.split("_")[-1], "both")]
         piece = self.cut(recording, frames, wanted[rng.integers(len(wanted))] if wanted else None)
         piece.labels["unjudgeable"] = recording.unjudgeable
         if recording.unjudgeable:
             return piece
         piece.targets["audible"][:], piece.targets["other_organ"][:] = 1, 0
-        if recording.dataset == "icbhi2017":  # its spans are whole cycles; SPRSound's are not
+        if recording.dataset.whole_cycles:
             _label_quarters(piece)
         for finding in self.FINDINGS:
-            if kind == f"added_{finding}":
-                self._add(piece, finding)
-            else:
-                self._label(piece, recording, finding)
-        if self.chance("heartbeat"):  # ICBHI was high-passed, but a live stethoscope hears the heart too
-            self.mix(
-                piece, self.excerpt(self.sounds[self.draw("heart")], len(piece.sound)), rng.uniform(-12, 4)
-            )
-        self.disturb(piece)
+            self._label(piece, recording, finding)
+        if per_min := recording.breaths_per_min:  # their pace is known, but not where each begins
+            period = 60 / per_min / piece.speed * RATE / self.hop
+            starts = np.arange(-rng.uniform(0, period), frames, period)
+            piece.spans = [(round(start), round(start + period), "normal") for start in starts]
+            piece.targets["voice_now"][:] = piece.targets["cough_now"][:] = 0
+        if kind.startswith("added_"):
+            self._add(piece, kind.removeprefix("added_"))
         return piece
 
     def _textbook_piece(self, frames: int) -> Piece:
         rng = self.rng
-        if rng.random() < 0.2:
-            return self.blank(
-                textbook_heart(rng, frames * self.hop)[0],
-                contact=1,
-                audible=0,
-                other_organ=1,
-                wheeze_now=0,
-                crackles_now=0,
-            )
         # Waves and rubbing sound much like these breaths, so only some are vouched for as a body.
-        body = 1 if rng.random() < 0.3 else np.nan
+        body = 1 if rng.random() < 0.5 else np.nan
+        nothing = dict.fromkeys(self.FRAME_TARGETS[3:], 0.0)
         piece = self.spanned(
-            *textbook_breath(rng, frames * self.hop),
-            contact=body,
-            audible=body,
-            other_organ=0,
-            wheeze_now=0,
-            crackles_now=0,
+            *lungs.textbook_breath(rng, frames * self.hop), contact=body, audible=body, **nothing
         )
         _label_quarters(piece)
-        added = rng.choice([*self.FINDINGS, "", ""])
-        piece.labels |= {name: 0 for name in (*self.FINDINGS, "unjudgeable") if name != added}
-        if added:
+        piece.labels |= dict.fromkeys((*self.FINDINGS, "unjudgeable"), 0)
+        if added := self.pick({"wheeze": 0.2, "crackles": 0.35, "": 0.45}):
             self._add(piece, added)
         return piece
 
@@ -107,67 +142,136 @@ class LungStage(Stage):
             now[:] = piece.labels[finding] = 0
         for first, last, label in piece.spans:
             start, end, holds_it = max(first, 0), min(last, len(now)), label in (finding, "both")
-            if not holds_it or recording.dataset == "sprsound":
+            if not (holds_it and recording.dataset.whole_cycles):
                 now[start:end] = holds_it
+            if holds_it or not recording.dataset.whole_cycles:  # elsewhere people may talk, with no label
+                for name in _INTRUDERS if holds_it else _INTRUDERS[:2]:
+                    piece.targets[name][start:end] = 0
             if end - start >= 0.7 * (last - first):
                 piece.bags.append(Bag(f"{finding}_now", holds_it, start, end, _SPAN_WEIGHT))
                 heard |= holds_it
         if heard:
             piece.bags.append(Bag(finding, 1, 0, len(now)))
 
-    def _heart_piece(self, recording: Recording, frames: int) -> Piece:
-        piece = self.cut(recording, frames, recording.spans[self.rng.integers(len(recording.spans))])
+    def _heart_piece(self, kind: str, frames: int) -> Piece:
+        rng, length = self.rng, frames * self.hop
+        if bare := rng.random() < 0.15:
+            piece = self.spanned(*hearts.textbook_heart(rng, length), contact=1)
+        else:
+            recording = self.draw(kind)
+            piece = self.cut(recording, frames, recording.spans[rng.integers(len(recording.spans))])
+        # Many heart recordings hold breaths too. Only those with steady, quiet diastoles are "not a lung".
+        levels = self._levels(piece.sound)
+        rests = [
+            np.median(rest)
+            for a, b, state in piece.spans
+            if state == "diastole" and len(rest := levels[max(a + 2, 0) : max(b - 2, 0)])
+        ]
+        if bare or (
+            len(rests) > 4
+            and max(1.8 * np.median(rests), np.percentile(levels, 90) / 2) > np.percentile(rests, 90)
+        ):
+            piece.targets["audible"][:] = 0
+        if bare or rng.random() < 0.12:
+            murmur, length = str(rng.choice(["systolic", "systolic", "rumble", "blowing"])), len(piece.sound)
+            envelope = hearts.murmur_envelope(rng, length, self.spans_s(piece), murmur) * from_db(
+                rng.uniform(-25, 5)
+            )
+            piece.sound += (hearts.murmur_noise(rng, length, murmur) * envelope * rms(piece.sound)).astype(
+                np.float32
+            )
+        piece.targets["other_organ"][:] = 1
         piece.targets["crackles_now"][:] = piece.targets["wheeze_now"][:] = 0
         piece.labels |= dict.fromkeys(self.FINDINGS, 0)
-        # Many heart recordings hold breaths too. Only those with next to none are "not a lung".
-        levels = self._levels(piece)
-        sounds = [levels[max(a, 0) : b] for a, b, state in piece.spans if state in ("S1", "S2")]
-        rests = [levels[max(a + 2, 0) : max(b - 2, 0)] for a, b, state in piece.spans if state == "diastole"]
-        loud, quiet = np.concatenate([[], *sounds]), np.concatenate([[], *rests])
-        if len(loud) > 20 and len(quiet) > 20 and np.percentile(loud, 75) > 2 * np.percentile(quiet, 90):
-            piece.targets["audible"][:], piece.targets["other_organ"][:] = 0, 1
         return piece
 
-    def _levels(self, piece: Piece) -> Floats:
-        return Bandpass(self.TELLING_BAND_HZ, RATE).push(piece.sound).reshape(-1, self.hop).std(axis=1)
+    def _levels(self, sound: Floats) -> Floats:
+        return band_levels(sound, self.TELLING_BAND_HZ, self.hop)
+
+    def _scattered(self, runs: list[list[Floats]], length: int) -> Floats:
+        sound = np.zeros(length, np.float32)
+        for run in runs:
+            at = int(self.rng.integers(-RATE // 4, length))
+            for part in run:
+                lay(sound, at, part * (self.rng.lognormal(0, 0.3) / rms(part)))
+                at += len(part) + int(self.rng.integers(RATE // 5))
+        return resampled(sound, 200 * int(self.rng.integers(15, 21)), RATE)[:length]
+
+    def _voice(self, length: int) -> Floats:
+        rng, crying = self.rng, "cry" in self.pools and self.rng.random() < 0.3
+        runs = []
+        for _ in range(rng.integers(1, 4)):
+            if crying:
+                runs.append([self.excerpt(self.sounds[self.draw("cry")], int(rng.uniform(0.7, 3) * RATE))])
+            else:
+                rate = 200 * int(rng.integers(14, 21 if rng.random() < 0.5 else 38))  # up to a child's pitch
+                runs.append(
+                    [
+                        resampled(self.sounds[self.draw("speech")], rate, RATE)
+                        for _ in range(rng.integers(1, 7))
+                    ]
+                )
+        return lungs.through_chest(rng, self._scattered(runs, length))
+
+    def _rubbing(self, length: int) -> Floats:
+        if "paced_clear" in self.pools and self.rng.random() < 0.3:  # many of these are full of real rubbing
+            clicks = lungs.clicks_in(self.excerpt(self.sounds[self.draw("paced_clear")], 10 * RATE))
+            if len(clicks) > 15:
+                bursts = (
+                    lungs.crackles(self.rng, int(self.rng.uniform(0.1, 2) * RATE), clicks, 12)
+                    for _ in range(4)
+                )
+                return self._scattered([[burst] for burst in bursts], length)
+        return lungs.rubbing(self.rng, length)
+
+    def _intrude(
+        self, piece: Piece, output: str, sound: Floats, breath: Floats, over_db: tuple[float, float]
+    ) -> None:
+        """Mix in a sound that is no finding. Where it is loud, it is labelled as what it is."""
+        sound = np.pad(sound, (0, len(piece.sound) - len(sound)))
+        levels = self._levels(sound)
+        if levels.max() < 1e-6:
+            return
+        usual = np.percentile(breath, 70)
+        scale = usual * from_db(self.rng.uniform(*over_db)) / np.mean(levels[levels > levels.max() / 10])
+        piece.sound += sound * np.float32(scale)
+        above = levels * scale / np.maximum(breath, usual / 3)
+        loud, faint = above > 1.2, np.convolve(above, np.ones(5), "same") > 0.5
+        for name in set(_INTRUDERS) - {output}:
+            piece.targets[name][loud & (piece.targets[name] != 1)] = 0
+        piece.targets[output][faint], piece.targets[output][loud] = np.nan, 1
+        for name in self.FINDINGS:  # it may hide them
+            piece.targets[f"{name}_now"][(above > 3) & (piece.targets[f"{name}_now"] == 1)] = np.nan
 
     def _add(self, piece: Piece, finding: str) -> None:
-        """Mix synthetic wheezes or crackles into real breaths, which labels their times exactly."""
-        rng, now = self.rng, piece.targets[f"{finding}_now"]
-        now[:], levels = 0, self._levels(piece)
-        pitch_hz, level_db, begin = log_uniform(rng, 170, 1000), rng.uniform(-4, 12), rng.uniform(0, 0.6)
+        """Mix wheezes or crackles into clear breaths, at the same part of each, which labels their times exactly."""
+        rng, now, levels = self.rng, piece.targets[f"{finding}_now"], self._levels(piece.sound)
+        level_db, begin, share = rng.uniform(-7, 10), rng.uniform(0, 0.75), rng.uniform(0.12, 0.4)
+        pitch_hz, per_s = log_uniform(rng, 130, 1300), log_uniform(rng, 5, 60)
+        run, shapes = piece.sound[:0], lungs.crackle_shapes(rng)
+        if self._real_crackles and (source := self.pick({"run": 0.3, "clicks": 0.4, "": 0.3})):
+            run, shapes = self._real_crackles[rng.integers(len(self._real_crackles))]
+            run = Bandpass((100, 1900), RATE).push(run) if source == "run" else run[:0]
         for first, last, _ in piece.spans:
-            start = round(first + begin * (last - first))
-            end = min(start + int(rng.integers(12, 45)), max(last, start + 10))
-            if start < 0 or end > len(now) or rng.random() < 0.15:
+            start = round(first + (begin + rng.normal(0, 0.02)) * (last - first))
+            end = min(start + int(np.clip(share * (last - first) * rng.uniform(0.8, 1.2), 10, 110)), len(now))
+            if start < 0 or end - start < 8 or rng.random() < 0.08:
                 continue
-            make = self._wheeze if finding == "wheeze" else self._crackles
-            sound = make((end - start) * self.hop, pitch_hz)
-            level = np.median(levels[start:end]) * from_db(level_db + rng.uniform(-2, 2))
+            length = (end - start) * self.hop
+            if finding == "wheeze":
+                sound = lungs.wheeze(rng, length, pitch_hz)
+            else:
+                sound = self.excerpt(run, length) if len(run) else lungs.crackles(rng, length, shapes, per_s)
+            level = max(np.median(levels[start:end]), np.percentile(levels, 60)) * from_db(
+                level_db + rng.uniform(-2, 2)
+            )
             piece.sound[start * self.hop : end * self.hop] += sound * (level / rms(sound))
             now[start:end] = 1
-        if now.sum() > 20:
+            for name in _INTRUDERS:
+                piece.targets[name][start:end] = 0
+        del piece.labels[finding]
+        piece.bags = [bag for bag in piece.bags if bag.label != f"{finding}_now"]
+        if np.nansum(now) > 15:
             piece.bags.append(Bag(finding, 1, 0, len(now)))
-
-    def _wheeze(self, length: int, pitch_hz: float) -> Floats:
-        rng, along = self.rng, np.linspace(0, 1, length)
-        knots = np.linspace(0, 1, length // 100 + 2)
-        glide = rng.uniform(-0.25, 0.2) * along + rng.uniform(-0.1, 0.15) * np.sin(np.pi * along)
-        waver = np.interp(along, knots, rng.normal(0, 0.012, len(knots)))
-        phase = 2 * np.pi * np.cumsum(pitch_hz * (1 + glide + waver)) / RATE
-        tone = np.sin(phase) + rng.random() ** 2 * 0.6 * np.sin(
-            phase * rng.choice([2, rng.uniform(1.2, 1.8)])
-        )
-        swell = np.sin(np.pi * along).clip(0) ** 0.5 * np.interp(
-            along, knots, rng.lognormal(0, 0.3, len(knots))
-        )
-        return (tone * swell).astype(np.float32)
-
-    def _crackles(self, length: int, pitch_hz: float) -> Floats:
-        rng, sound = self.rng, np.zeros(length + 100, np.float32)
-        for start in rng.integers(length, size=max(3, int(length / RATE * rng.uniform(8, 30)))):
-            # About two cycles that widen as they fade.
-            along = np.linspace(0, 1, int(np.clip(2.5 * RATE / pitch_hz * rng.uniform(0.8, 1.6), 16, 90)))
-            crackle = np.sin(5 * np.pi * along**0.7) * np.sin(np.pi * along**0.5) ** 2
-            sound[start : start + len(along)] += crackle * rng.lognormal(0, 0.5) * rng.choice([-1, 1])
-        return sound[:length]
+        if finding == "crackles" and self.chance("wheeze_too"):
+            self._add(piece, "wheeze")

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from stetho.dsp.design import dct_matrix
+from stetho_lab.training.patches import Patches
 from stetho_lab.training.recipe import Recipe
 
 _DB_PER_UNIT = 10.0
@@ -51,26 +52,31 @@ class Network(nn.Module):
 
     def __init__(self, recipe: Recipe, outputs: int) -> None:
         super().__init__()
-        specs = recipe.specs
+        specs = recipe.views
         inverses = [dct_matrix(spec).T for spec in specs for _ in range(specs[0].hop // spec.hop)]
         to_bands = (block_diag(*inverses) / _DB_PER_UNIT).astype(np.float32)
         self.register_buffer("to_bands", torch.from_numpy(to_bands), persistent=False)
         self.recipe, self.columns, self.bands = recipe, len(to_bands), specs[0].n_mels
-        self.enter = nn.Linear(2 * to_bands.shape[1], recipe.width)
+        self.patches = Patches(specs, recipe.patch_width) if recipe.network == "patches" else None
+        # Without patches, it reads each frame beside the one before.
+        self.enter = nn.Linear(self.patches.outputs if self.patches else 2 * to_bands.shape[1], recipe.width)
+        self._entry_sizes = self.patches.past_sizes if self.patches else [to_bands.shape[1]]
         self.blocks = nn.ModuleList(Block(recipe.width, dilation) for dilation in recipe.dilations)
         self.leave = nn.Sequential(
             nn.Linear(recipe.width, recipe.width), nn.ReLU(), nn.Linear(recipe.width, outputs)
         )
         self._past_frames = [2 * dilation for dilation in recipe.dilations]
-        self.state_size = to_bands.shape[1] + sum(self._past_frames) * recipe.width
+        self.state_size = sum(self._entry_sizes) + sum(self._past_frames) * recipe.width
 
     def forward(self, features: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor | None]:
         # Only each frame's departure from the mean is used: the mean tells the sensor more than the body.
         bands = (features[..., : self.columns] @ self.to_bands).clamp(-_LARGEST_DEPARTURE, _LARGEST_DEPARTURE)
         if state is not None:
             return self._step(bands, state)
-        padded = _after_zeros(self._masked(bands) if self.training else bands, 1)
-        hidden = self.enter(torch.cat([padded[:-1], padded[1:]], -1))
+        bands = self._masked(bands) if self.training else bands
+        hidden = self.enter(
+            self.patches(bands) if self.patches else torch.cat([_after_zeros(bands, 1)[:-1], bands], -1)
+        )
         for block in self.blocks:
             change = block(hidden)
             if self.training and self.recipe.dropout:
@@ -79,15 +85,19 @@ class Network(nn.Module):
         return self.leave(hidden), None
 
     def _step(self, bands: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        row = self.enter.in_features // 2
-        padded, rows = torch.cat([state[None, :row], bands]), torch.arange(bands.shape[0])[:, None]
-        hidden, kept = self.enter(torch.cat([padded[:-1], bands], 1)), []
+        *entry, deep = state.split([*self._entry_sizes, self.state_size - sum(self._entry_sizes)])
+        if self.patches:
+            entered, first_kept = self.patches.step(bands, iter(entry))
+        else:
+            padded = torch.cat([entry[0][None], bands])
+            entered, first_kept = torch.cat([padded[:-1], bands], 1), [padded[-1]]
+        hidden, rows, kept = self.enter(entered), torch.arange(bands.shape[0])[:, None], []
         for block, past in zip(
-            self.blocks, state[row:].view(-1, self.recipe.width).split(self._past_frames), strict=True
+            self.blocks, deep.view(-1, self.recipe.width).split(self._past_frames), strict=True
         ):
             hidden, past = block.step(hidden, past, rows)  # type: ignore[operator]
             kept.append(past)
-        return self.leave(hidden), torch.cat([padded[-1], torch.cat(kept).view(-1)])
+        return self.leave(hidden), torch.cat([*first_kept, torch.cat(kept).view(-1)])
 
     def _masked(self, bands: Tensor) -> Tensor:
         """Hide a run of bands in some scenes, and roughen others as a codec would."""

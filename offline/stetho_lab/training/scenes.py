@@ -8,18 +8,28 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from stetho.arrays import Floats, Integers
+from stetho.arrays import Floats
 from stetho.dsp.bandpass import Bandpass
-from stetho.dsp.hum import HumCanceller
-from stetho.models.features import RunningMean, Views
+from stetho.models.features import FeatureChain
 from stetho_lab.datasets.audio import resampled
 from stetho_lab.datasets.record import Recording, Span
 from stetho_lab.synthesis import noise as synthetic
-from stetho_lab.synthesis.noise import RATE, from_db, log_uniform, rms
+from stetho_lab.synthesis.basics import RATE, Spans, from_db, log_uniform, rms
 from stetho_lab.synthesis.sensors import Sensors
 from stetho_lab.training.recipe import Recipe
 
 PHASES = 4  # a model's first outputs are the phases of the beat or breath
+_NOISE_SHARES = {
+    "esc": 0.32,
+    "speech": 0.13,
+    "cry": 0.1,
+    "handling": 0.13,
+    "music": 0.08,
+    "ticking": 0.04,
+    "siren": 0.03,
+    "hum": 0.05,
+    "air": 0.12,
+}
 _SYNTHETIC_CLIPS = {"handling": 200, "music": 100, "ticking": 50, "siren": 40, "hum": 50, "air": 100}
 
 
@@ -43,6 +53,7 @@ class Piece:
     labels: dict[str, float] = field(default_factory=dict)
     """What holds for the piece as a whole."""
     bags: list[Bag] = field(default_factory=list)
+    speed: float = 1.0
 
 
 class Scene(NamedTuple):
@@ -57,7 +68,6 @@ class Stage(ABC):
     OUTPUTS: ClassVar[tuple[str, ...]]
     FRAME_TARGETS: ClassVar[tuple[str, ...]]
     """`phase`, then the outputs that have a target in each frame."""
-    DATASETS: ClassVar[tuple[str, ...]]
     FINDINGS: ClassVar[tuple[str, ...]]
     LOST_WHEN_DROWNED: ClassVar[tuple[str, ...]] = ()
     """The frame targets that are no longer known under loud noise."""
@@ -65,7 +75,7 @@ class Stage(ABC):
     """Where the findings are heard, and so where the level of added noise is measured."""
 
     def __init__(self, recipe: Recipe, sounds: dict[Recording, Floats]) -> None:
-        self.recipe, self.sounds, self.specs = recipe, sounds, recipe.specs
+        self.recipe, self.sounds, self.specs = recipe, sounds, recipe.views
         self.rng = rng = np.random.default_rng(recipe.seed)
         self.hop = self.specs[0].hop
         self.sensors = Sensors(rng, self.specs[0].mel_span_hz)
@@ -73,12 +83,10 @@ class Stage(ABC):
             kind: [synthetic.synthesize(kind, rng, 12 * RATE) for _ in range(count)]
             for kind, count in _SYNTHETIC_CLIPS.items()
         }
-        # The Analyzer takes hum out, so what is left of it must be known for what it is too.
-        self.synthetic["hum"] += [HumCanceller(RATE).push(clip) for clip in self.synthetic["hum"]]
         self.pools: dict[str, dict[str, list[Recording]]] = defaultdict(lambda: defaultdict(list))
         for recording in sounds:
-            for pool in [recording.source] if recording.dataset == "noise" else self.pools_of(recording):
-                self.pools[pool][recording.dataset + recording.source].append(recording)
+            for pool in [recording.source] if recording.dataset.role == "noise" else self.pools_of(recording):
+                self.pools[pool][recording.dataset.name + recording.source].append(recording)
 
     @abstractmethod
     def pools_of(self, recording: Recording) -> Iterable[str]: ...
@@ -90,9 +98,14 @@ class Stage(ABC):
     def body_interference(self, length: int) -> Floats:
         """Sound from the body that must change no finding."""
 
-    def frame_order(self, piece: Piece, frames: int) -> Integers:
-        """Which frames of a lone piece to use, in order: a mode's chance to change its timing."""
-        return np.arange(frames)
+    def pick(self, shares: dict[str, float]) -> str:
+        odds = np.array(list(shares.values()))
+        return list(shares)[self.rng.choice(len(shares), p=odds / odds.sum())]
+
+    def spans_s(self, piece: Piece) -> Spans:
+        return [
+            (first * self.hop / RATE, last * self.hop / RATE, label) for first, last, label in piece.spans
+        ]
 
     def chance(self, name: str) -> bool:
         return self.rng.random() < self.recipe.chances[name]
@@ -114,12 +127,12 @@ class Stage(ABC):
         piece.spans = [(round(a * per_s), round(b * per_s), label) for a, b, label in spans_s if b > 0]
         return piece
 
-    def cut(self, recording: Recording, frames: int, around: Span | None = None) -> Piece:
+    def cut(self, recording: Recording, frames: int, around: Span | None = None, speed: float = 1) -> Piece:
         """Up to `frames` of a recording at a random speed, with its spans counted in frames."""
         rng, whole = self.rng, self.sounds[recording]
-        rate = RATE
-        if self.chance("respeed"):
-            rate = 100 * round(RATE / 100 * log_uniform(rng, *self.recipe.speed))
+        if speed == 1 and self.chance("respeed"):
+            speed = log_uniform(rng, *self.recipe.speed)
+        rate = 100 * round(RATE / 100 * speed)
         needed = frames * self.hop * rate // RATE + 40
         spare = max(len(whole) - needed, 0)
         start = int(rng.integers(spare + 1))
@@ -128,7 +141,7 @@ class Stage(ABC):
         sound = resampled(whole[start : start + needed], rate, RATE)
         frames = min(frames, len(sound) // self.hop)
         piece = self.blank(sound[: frames * self.hop].copy(), contact=1)
-        per_sample = RATE / rate / self.hop
+        per_sample, piece.speed = RATE / rate / self.hop, rate / RATE
         for span in recording.spans:
             first, last = (
                 (span.start_s * RATE - start) * per_sample,
@@ -142,24 +155,24 @@ class Stage(ABC):
         start = self.rng.integers(max(len(sound) - length, len(sound) // 4) + 1)
         return np.resize(sound[start : start + length], length)
 
-    def noise(self, length: int, kind: str | None = None) -> Floats:
+    def noise(self, length: int, kind: str = "") -> Floats:
         rng = self.rng
-        kinds = ["esc", "speech", *_SYNTHETIC_CLIPS]
-        kind = kind or kinds[rng.choice(len(kinds), p=[0.35, 0.14, 0.13, 0.09, 0.05, 0.03, 0.06, 0.15])]
-        if kind == "esc":
-            sound = self.sounds[self.draw(kind)]
+        if kind not in (known := self.pools.keys() | self.synthetic.keys()):
+            kind = self.pick({name: share for name, share in _NOISE_SHARES.items() if name in known})
+        if kind in self.synthetic:
+            sound = self.synthetic[kind][rng.integers(len(self.synthetic[kind]))]
         elif kind == "speech":
             longest_pause = rng.choice([1, 800, 2500])
             words = [self.sounds[self.draw(kind)] for _ in range(rng.choice([1, 2, 16, 16]))]
             sound = np.concatenate([np.append(w, np.zeros(rng.integers(longest_pause), "f4")) for w in words])
         else:
-            sound = self.synthetic[kind][rng.integers(len(self.synthetic[kind]))]
-        if kind in ("esc", "speech") and rng.random() < 0.6:
+            sound = self.sounds[self.draw(kind)]
+        if kind not in self.synthetic and rng.random() < 0.6:
             sound = resampled(sound, 200 * int(rng.integers(9, 28)), RATE)
         sound = self.excerpt(sound, length)
         return sound + (rms(sound) + 1e-5) * from_db(rng.uniform(-90, -25)) * self.sensors.hiss(length)
 
-    def noise_piece(self, frames: int, kind: str | None = None) -> Piece:
+    def noise_piece(self, frames: int, kind: str = "") -> Piece:
         sound = self.noise(frames * self.hop, kind)
         if self.rng.random() < 0.2:
             other = self.noise(len(sound))
@@ -187,10 +200,8 @@ class Stage(ABC):
             self.mix(piece, other, rng.uniform(-28, -6))
 
     def piece(self, frames: int) -> Piece:
-        shares = self.recipe.shares
-        kinds = [kind for kind in shares if kind in self.pools or kind in ("noise", "textbook")]
-        odds = np.array([shares[kind] for kind in kinds])
-        kind = kinds[self.rng.choice(len(kinds), p=odds / odds.sum())]
+        known = {*self.pools, "noise", "textbook"}
+        kind = self.pick({kind: share for kind, share in self.recipe.shares.items() if kind in known})
         piece = self.noise_piece(frames) if kind == "noise" else self.body_piece(kind, frames)
         if self.chance("sensor"):
             piece.sound = self.sensors.record(piece.sound)
@@ -215,19 +226,18 @@ class Stage(ABC):
             pieces.append(
                 self.lift(min(missing, int(rng.integers(20, 90)))) if lift_due else self.piece(missing)
             )
-        order = self.frame_order(pieces[0], frames) if len(pieces) == 1 else np.arange(frames)
 
         level = from_db(rng.uniform(-60, -15))
         sound = np.concatenate(
             [p.sound * (level / rms(p.sound) * from_db(rng.uniform(-12, 12))) for p in pieces]
         )
         margin = (self.specs[0].window - self.hop) // 2  # centres each frame on its row of targets
-        mfcc = Views(self.specs).push(np.pad(sound, (margin, margin + self.hop), "reflect"))[order]
-        features = RunningMean(mfcc.shape[1], self.recipe.mean_frames).push(mfcc)
+        padded = np.pad(sound.astype(np.float32), (margin, margin + self.hop), "reflect")
+        features = FeatureChain(self.specs, self.recipe.mean_frames, RATE).push(padded)[:frames]
         targets = np.column_stack(
             [np.concatenate([p.targets[name] for p in pieces]) for name in self.FRAME_TARGETS]
         )
-        return Scene(features, targets[order], list(self._bags(pieces, frames - self.recipe.lag_frames)))
+        return Scene(features, targets, list(self._bags(pieces, frames - self.recipe.lag_frames)))
 
     def _bags(self, pieces: list[Piece], usable_frames: int) -> Iterable[Bag]:
         end = 0

@@ -6,20 +6,18 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stetho.analysis.evidence import TICK_FRAMES
+from stetho.advice import sentence
 from stetho.analysis.gate import LONGEST_STILL_S, Gate
-from stetho.analysis.heart import Heart
-from stetho.analysis.lung import Lung
-from stetho.analysis.organ import Organ
+from stetho.analysis.pools import TICK_FRAMES
 from stetho.analysis.tracker import Tracker
 from stetho.arrays import Floats
 from stetho.dsp.jit import as_samples
 from stetho.dsp.spec import checked_rate
 from stetho.errors import StethoError
+from stetho.findings import DEFAULT_MODE
 from stetho.models.model import Model, ModelStream, load_model
 from stetho.results import Summary, Update
 
-ORGANS: dict[str, type[Organ]] = {"heart": Heart, "lung": Lung}
 _CHUNK_FRAMES = 512  # bounds the memory that one push takes, and keeps the network's layers in cache
 
 
@@ -27,7 +25,7 @@ class Analyzer:
     """Analyses one stream of sound. The results do not depend on how it is cut into blocks."""
 
     def __init__(
-        self, mode: str = "heart", input_rate: int = 4000, model: Model | Path | str | None = None
+        self, mode: str = DEFAULT_MODE, input_rate: int = 4000, model: Model | Path | str | None = None
     ) -> None:
         self.mode, self.input_rate = mode, checked_rate("input_rate", input_rate)
         self.model = load_model(mode, model)
@@ -35,8 +33,8 @@ class Analyzer:
         self._chunk = round(_CHUNK_FRAMES * self._spec.hop_s * self.input_rate)
         self._gate = Gate(self.input_rate, TICK_FRAMES * self._spec.hop_s)
         try:
-            self._tracker = Tracker(ORGANS[mode](self.model.card), self._gate.clipped_share)
-        except (KeyError, ValueError) as error:
+            self._tracker = Tracker(self.model.card, self._gate.clipped_share)
+        except (TypeError, ValueError) as error:
             raise StethoError(
                 f"{self.model.name} lacks a label or threshold of a {mode} model: {error}"
             ) from None
@@ -92,17 +90,18 @@ class Analyzer:
     def summary(self, file: str | None = None) -> Summary:
         """Everything heard so far. It can be asked for at any time."""
         tracker = self._tracker
-        quality, advice = tracker.quality_and_advice(self.time_s)
+        quality, codes = tracker.quality_and_advice(self.time_s)
         return Summary(
             file,
             self.mode,
             round(self.time_s, 3),
             quality,
-            advice,
+            [sentence(code, self.mode) for code in codes],
             tracker.findings(),
             tracker.placements(),
             sorted(tracker.events, key=attrgetter("start_s")),
             self.model.identity,
             self.model.caveat,
+            advice_codes=codes,
             **tracker.organ.measures(),
         )

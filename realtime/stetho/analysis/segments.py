@@ -1,16 +1,18 @@
 """From frame-by-frame outputs to stretches of time: the phases of a cycle, and runs of one sound."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from stetho.analysis.evidence import probability
+from stetho.analysis.pools import probability
 from stetho.arrays import Doubles, Floats, Integers
 from stetho.dsp.jit import helper, kernel
 
 PHASES = 4
 _RING = 64
+_RUN_ENDS_BELOW = 0.6  # of the probability at which it starts, so that a wobble does not cut it in two
 _COLUMNS = 6  # the fields of a Segment that kernels write
 
 
@@ -26,7 +28,7 @@ class Segment(NamedTuple):
     """Times are in frames; frame i spans i to i + 1."""
 
     known_at: float
-    kind: int
+    kind: str
     start: float
     end: float
     strength: float
@@ -92,7 +94,7 @@ def _decode(
 def _find_runs(
     logits: Floats, columns: Integers, first: int, limits: Doubles, run: Doubles, out: Doubles
 ) -> int:
-    (column, audible, kind), (start_above, end_below, first_part, later_parts), written = columns, limits, 0
+    (column, audible), (start_above, end_below, first_part, later_parts), written = columns, limits, 0
     for now in range(first, first + len(logits)):
         strength = probability(logits[now - first, column])
         if strength >= (end_below if run[4] else start_above):
@@ -103,42 +105,65 @@ def _find_runs(
         else:
             run[4] = 0
         if run[1]:
-            _write(out, written, now, kind, run[0] + run[1], run)
+            _write(out, written, now, 0, run[0] + run[1], run)
             written += 1
         run[0], run[1], run[2], run[3] = now + 1, 0, 0, 0
     return written
 
 
-def _segments(out: Doubles, count: int) -> list[Segment]:
-    return [Segment(at, int(kind), *rest) for at, kind, *rest in out[:count].tolist()] if count else []
+def _segments(out: Doubles, count: int, kinds: Sequence[str]) -> list[Segment]:
+    return [Segment(at, kinds[int(kind)], *rest) for at, kind, *rest in out[:count].tolist()] if count else []
 
 
 class CycleDecoder:
     """Fixed-lag Viterbi over the first four outputs, which follow each other in a cycle."""
 
-    def __init__(self, audible_column: int, decoding: Decoding) -> None:
-        self._audible = audible_column
+    def __init__(self, labels: Sequence[str], decoding: Decoding) -> None:
+        self._audible, self._phases = labels.index("audible"), labels[:PHASES]
         self._state = np.append(np.zeros(PHASES + 5), decoding)
         self._paths, self._odds = np.zeros((_RING, PHASES), np.int64), np.zeros((_RING, PHASES + 1))
 
     def push(self, logits: Floats, first_frame: int) -> list[Segment]:
         out = np.empty((len(logits), _COLUMNS))
         return _segments(
-            out, _decode(logits, self._audible, first_frame, self._state, self._paths, self._odds, out)
+            out,
+            _decode(logits, self._audible, first_frame, self._state, self._paths, self._odds, out),
+            self._phases,
         )
 
 
 class RunFinder:
     """Runs of one output above a threshold. A long run comes in parts, so that it shows before it ends."""
 
-    def __init__(
-        self, column: int, audible_column: int, kind: int, start_above: float, parts: tuple[int, int]
-    ) -> None:
-        """`parts` holds the frames in the first part, and in each later one."""
-        self._columns = np.array([column, audible_column, kind], np.int64)
-        self._limits = np.array([start_above, 0.6 * start_above, *parts])
+    def __init__(self, labels: Sequence[str], kind: str, start_above: float, parts: tuple[int, int]) -> None:
+        """It reads the output KIND_now. `parts` holds the frames in the first part, and in each later one."""
+        self._kind, self._columns = (
+            kind,
+            np.array([labels.index(f"{kind}_now"), labels.index("audible")], np.int64),
+        )
+        self._limits = np.array([start_above, _RUN_ENDS_BELOW * start_above, *parts])
         self._run = np.zeros(5)  # as `_write` reads it, then the frames in all parts so far
 
-    def push(self, logits: Floats, first_frame: int) -> list[Segment]:
+    def push(self, logits: Floats, first_frame: int, features: Floats) -> list[Segment]:
         out = np.empty((len(logits), _COLUMNS))
-        return _segments(out, _find_runs(logits, self._columns, first_frame, self._limits, self._run, out))
+        return _segments(
+            out, _find_runs(logits, self._columns, first_frame, self._limits, self._run, out), [self._kind]
+        )
+
+
+class PromptRunFinder(RunFinder):
+    """Shows a sound as soon as it is long enough to be one, then in parts as it goes on."""
+
+    SHORTEST_FRAMES, PART_FRAMES = 3, 15
+
+    def __init__(self, labels: Sequence[str], kind: str, start_above: float) -> None:
+        super().__init__(labels, kind, start_above, (self.SHORTEST_FRAMES, self.PART_FRAMES))
+        self._last_end = -1.0
+
+    def push(self, logits: Floats, first_frame: int, features: Floats) -> list[Segment]:
+        shown = []
+        for part in super().push(logits, first_frame, features):
+            if part.end - part.start >= self.SHORTEST_FRAMES or part.start == self._last_end:
+                self._last_end = part.end
+                shown.append(part)
+        return shown

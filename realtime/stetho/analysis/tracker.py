@@ -1,77 +1,88 @@
-"""Follows the hand: confirms the organ, keeps each placement's evidence apart, and says what to change."""
+"""Follows the hand: confirms the organ, and keeps each placement's evidence apart."""
 
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from operator import attrgetter
+from pkgutil import resolve_name
 
-from stetho.analysis.evidence import AUDIBLE, CONTACT, OTHER_ORGAN, TICK_FRAMES, sigmoid
-from stetho.analysis.gate import CLIPPED_ABOVE
+from stetho.advice import Advice, sentence
+from stetho.analysis.detectors import Detector
 from stetho.analysis.organ import Organ
+from stetho.analysis.placement import OpenPlacement, Tick
+from stetho.analysis.pools import OTHER_ORGAN, TICK_FRAMES, UNJUDGEABLE, Pools
 from stetho.analysis.segments import Segment
-from stetho.analysis.site import Court, Site
+from stetho.analysis.troubles import Troubles, quality_of
 from stetho.arrays import Doubles, Floats
-from stetho.present import wording
+from stetho.findings import MODES, findings_of, kind_of
+from stetho.models.card import ModelCard
 from stetho.results import Event, Finding, Placement, Quality, Status, Verdict, combine_verdicts
 
-_SMOOTHING = 0.2  # of each tick's readings, for advice that does not flicker
-_LONGEST_WAIT_FRAMES = 400
-_QUALITIES: dict[str, Quality] = {wording.SILENCE: "no_signal", wording.NO_CONTACT: "no_signal"}
+_LONGEST_WAIT_FRAMES = 400  # sounds older than this are not shown when the organ is confirmed
+_MOST_TRUST = 1.25  # times what confirms, so that a long good spell does not excuse a long bad one
+
+
+def _detectors(card: ModelCard) -> dict[str, type[Detector]]:
+    """The model's own findings, then those of its mode that need no output."""
+    kinds = {
+        name: resolve_name(kind_of(name, card.mode).detector)
+        for name in (*card.findings, *findings_of(card.mode))
+    }
+    return {name: kind for name, kind in kinds.items() if name in card.findings or not kind.NEEDS_OUTPUT}
 
 
 class Tracker:
-    def __init__(self, organ: Organ, clipped_share: Callable[[int], float]) -> None:
-        self.organ, self._clipped_share = organ, clipped_share
-        thresholds, self._tick_s = organ.card.thresholds, TICK_FRAMES * organ.frame_s
-        self._court = Court(organ.pools, organ.card.findings, thresholds, organ.frame_s)
-        self._audible_above, self._confirm_s = thresholds["audible"], thresholds["confirm_s"]
-        self._lifted_s, self._lost_s = thresholds["lifted_s"], thresholds["lost_s"]
-        self._contact_above = thresholds.get("contact", 0.5)
+    def __init__(self, card: ModelCard, clipped_share: Callable[[int], float]) -> None:
+        self.organ: Organ = resolve_name(MODES[card.mode].organ)(card)
+        self._card, self._clipped_share, self._kinds = card, clipped_share, _detectors(card)
+        self._limits, self._tick_s = self.organ.thresholds, TICK_FRAMES * self.organ.frame_s
+        wanted = (label for name, kind in self._kinds.items() for label in kind.pooled(name))
+        self._pools = Pools(card.labels, (UNJUDGEABLE, *wanted))
+        self._troubles = Troubles(self._limits.audible)
         self.events: list[Event] = []
-        self._placements: list[Placement] = []
-        self._site: Site | None = None
-        self._all_sums = organ.pools.empty()
-        self._closed: dict[str, Counter[Verdict]] = {name: Counter() for name in organ.card.findings}
-        self._overall: dict[str, tuple[Verdict, float | None]] = dict.fromkeys(
-            organ.card.findings, ("unsure", None)
-        )
-        self._troubles: Counter[str | None] = Counter()
-        self._trouble: str | None = wording.SILENCE
-        self._status: Status | None = None
+        self._closed: list[Placement] = []
+        self._closed_verdicts: dict[str, Counter[Verdict]] = {name: Counter() for name in self._kinds}
+        self._open: OpenPlacement | None = None
+        self._everything = self._new_placement(0.0)  # gives a probability where no placement does
+        self._overall = {name: Finding("unsure", 0.0) for name in self._kinds}
         self._last_heard_s = 0.0
-        self._forget_stretch()
+        self.begin_stretch(0.0)
+        self.end_stretch()
 
-    def _forget_stretch(self) -> None:
-        self._frames, self._away_s, self._clipping = 0, 0.0, 0.0
-        self._readings = [0.5, 0.5, 0.0]
-        self.organ.pools.restart()
-        self._lose_track()
+    def _new_placement(self, start_s: float) -> OpenPlacement:
+        return OpenPlacement(self.organ, self._pools, self._kinds, start_s)
 
     def _lose_track(self) -> None:
-        self._trust_s, self._locked = 0.0, False
+        self._trust_s, self._following = 0.0, False
         self._waiting: list[Segment] = []
         self.organ.lose_track()
 
     def begin_stretch(self, origin_s: float) -> None:
         self.organ.restart(origin_s)
-        self._trouble, self._status = wording.KEEP_LISTENING, None
+        self._pools.restart()
+        self._troubles.restart(Advice.KEEP_LISTENING)
+        self._finders = [one for name, kind in self._kinds.items() for one in kind.finders(name, self._card)]
+        self._frames, self._away_s = 0, 0.0
+        self._status: Status | None = None
 
     def end_stretch(self) -> None:
-        self._forget_stretch()
-        self._trouble, self._status = wording.SILENCE, None
+        self._lose_track()
+        self._troubles.restart(Advice.SILENCE)
+        self._status = None
 
     def pass_silence(self, now_s: float) -> None:
         """A short dropout leaves the placement open; a longer silence ends it."""
-        if self._site and now_s - self._last_heard_s > self._lifted_s + self._tick_s:
-            self._close_site()
+        if self._open and now_s - self._last_heard_s > self._limits.lifted_s + self._tick_s:
+            self._close()
             self._status = None
 
     def push(self, logits: Floats, features: Floats) -> None:
         first, self._frames = self._frames, self._frames + len(logits)
-        segments = sorted(
-            self.organ.segments(logits, first, features), key=attrgetter("known_at"), reverse=True
-        )
-        for tick, sums in enumerate(self.organ.pools.push(logits), first // TICK_FRAMES):
+        segments = self.organ.segments(logits, first, features)
+        for finder in self._finders:
+            segments += finder.push(logits, first, features)
+        segments.sort(key=attrgetter("known_at"), reverse=True)
+        for tick, sums in enumerate(self._pools.push(logits), first // TICK_FRAMES):
             while segments and segments[-1].known_at < (tick + 1) * TICK_FRAMES:
                 self._take(segments.pop())
             self._tick(tick, sums)
@@ -79,144 +90,111 @@ class Tracker:
             self._take(segments.pop())
 
     def _take(self, segment: Segment) -> None:
-        if self._locked and self._site:
-            self.events += self.organ.accept(segment, self._site)
+        if self._following and self._open:
+            self.events += self.organ.accept(segment)
+            for detector in self._open.detectors.values():
+                self.events += detector.accept(segment)
         else:
-            self._waiting = [s for s in self._waiting if s.end > segment.end - _LONGEST_WAIT_FRAMES] + [
-                segment
+            self._waiting = [
+                *(s for s in self._waiting if s.end > segment.end - _LONGEST_WAIT_FRAMES),
+                segment,
             ]
 
-    def _tick(self, tick: int, sums: Doubles) -> None:
-        start_s, end_s = self.organ.time_s(tick * TICK_FRAMES), self.organ.time_s((tick + 1) * TICK_FRAMES)
-        now_s = end_s + self.organ.card.delay_s
-        contact, audible, _ = readings = [total / TICK_FRAMES for total in sums[: OTHER_ORGAN + 1].tolist()]
-        self._readings = [
-            old + _SMOOTHING * (new - old) for old, new in zip(self._readings, readings, strict=True)
-        ]
-        self._clipping += _SMOOTHING / 2 * (self._clipped_share(tick) - self._clipping)
-        self._all_sums += sums
-        self._last_heard_s, self._status = now_s, None
-
-        self._away_s = self._away_s + self._tick_s if contact < self._contact_above else 0.0
-        gain_s = (audible - self._audible_above) / (1 - self._audible_above) * self._tick_s
-        self._trust_s = min(self._trust_s + max(gain_s, -self._tick_s), 1.25 * self._confirm_s)
-        lifted = self._away_s >= self._lifted_s
+    def _tick(self, number: int, sums: Doubles) -> None:
+        limits, time_s = self._limits, self.organ.time_s
+        tick = Tick(time_s(number * TICK_FRAMES), time_s((number + 1) * TICK_FRAMES), sums)
+        now_s = self._last_heard_s = tick.end_s + self._card.delay_s
+        contact, audible, other_organ = (total / TICK_FRAMES for total in sums[: OTHER_ORGAN + 1].tolist())
+        self._troubles.read(contact, audible, other_organ, self._clipped_share(number))
+        self._everything.sums += sums
+        self._away_s = self._away_s + self._tick_s if contact < limits.contact else 0.0
+        gain = max((audible - limits.audible) / (1 - limits.audible), -1)
+        self._trust_s = min(self._trust_s + gain * self._tick_s, _MOST_TRUST * limits.confirm_s)
+        lifted = self._away_s >= limits.lifted_s
         if lifted or self._trust_s <= 0:
             self._lose_track()
-            if self._site and (lifted or not self._site.confirmed or end_s - self._site.end_s > self._lost_s):
-                self._close_site()
+            if self._open and (
+                lifted or not self._open.confirmed or tick.end_s - self._open.end_s > limits.lost_s
+            ):
+                self._close()
         else:
-            self._hear(sums, start_s, end_s, now_s)
+            self._hear(tick._replace(sums=0 * sums) if self._troubles.clipping else tick, now_s)
         self._note_overall(now_s)
-        self._trouble = self._find_trouble()
-        self._troubles[self._trouble] += 1
+        self._troubles.note(self._open, self._following, now_s - self.organ.origin_s)
+        self._status = None
 
-    def _hear(self, sums: Doubles, start_s: float, end_s: float, now_s: float) -> None:
-        site = self._site = self._site or Site(self._court, start_s)
-        site.add(sums if self._clipping < CLIPPED_ABOVE else 0 * sums, start_s, end_s)
-        if not self._locked and self._trust_s >= self._confirm_s and self.organ.confirms(self._waiting):
-            self._locked = site.confirmed = True
+    def _hear(self, tick: Tick, now_s: float) -> None:
+        placement = self._open = self._open or self._new_placement(tick.start_s)
+        placement.add(tick)
+        if (
+            not self._following
+            and self._trust_s >= self._limits.confirm_s
+            and self.organ.confirms(self._waiting)
+        ):
+            self._following = placement.confirmed = True
             for segment in self._waiting:
                 self._take(segment)
             self._waiting = []
-        if self.organ.STEADY_FINDINGS and (moved := site.split_if_moved(now_s)):
-            self._close_site()
-            site = self._site = moved
-        site.judge(now_s)
-        if site.held_events and site.verdicts.get("murmur") == "present":
-            self.events += site.held_events
-            site.held_events.clear()
+        if self.organ.STEADY_FINDINGS and (slid := placement.split_if_slid(now_s)):
+            self._close()
+            placement = self._open = slid
+        self.events += placement.judge(now_s)
 
-    def _close_site(self) -> None:
-        if self._site and self._site.counts:
-            self._placements.append(self._site.placement(self.organ.describe))
-            for name, verdict in self._site.verdicts.items():
-                self._closed[name][verdict] += 1
-        self._site = None
+    def _close(self) -> None:
+        if self._open and self._open.counts:
+            self._closed.append(self._open.result())
+            for name, verdict in self._open.verdicts.items():
+                self._closed_verdicts[name][verdict] += 1
+        self._open = None
 
     def _note_overall(self, now_s: float) -> None:
-        """Only a site that is long enough can change the verdicts over all sites."""
-        if not (self._site and self._site.counts):
-            return
-        for name, verdict in self._site.verdicts.items():
-            overall = (
-                combine_verdicts(self._closed[name] + Counter([verdict])) if self._placements else verdict
-            )
-            if overall != self._overall[name][0]:
-                self._overall[name] = (overall, None if overall == "unsure" else round(now_s, 2))
-
-    def _find_trouble(self) -> str | None:
-        site, readings = self._site, self._readings
-        if self._clipping >= CLIPPED_ABOVE:
-            return wording.CLIPPING
-        if self._locked and site:
-            if "unsure" not in site.verdicts.values():
-                return None
-            return wording.TOO_NOISY if site.noisy and site.counts else wording.KEEP_LISTENING
-        if readings[AUDIBLE] > self._audible_above or self._frames_are_few():
-            return wording.KEEP_LISTENING
-        if readings[CONTACT] < 0.35:
-            return wording.NO_CONTACT
-        if readings[OTHER_ORGAN] > 0.8:
-            return wording.OTHER_MODE[self.organ.card.mode]
-        return wording.HOLD_STILL if site or readings[CONTACT] < 0.75 else wording.TOO_NOISY
-
-    def _frames_are_few(self) -> bool:
-        return self._last_heard_s - self.organ.origin_s < 1.0
-
-    def _unjudged(self) -> dict[str, Finding]:
-        return {
-            name: Finding("unsure", round(sigmoid(self._court.log_odds(self._all_sums, name)), 4))
-            for name in self.organ.card.findings
-        }
+        """Only a placement that is long enough can change the verdicts over all of them."""
+        for name, verdict in self._open.verdicts.items() if self._open and self._open.counts else ():
+            if self._closed:
+                verdict = combine_verdicts(self._closed_verdicts[name] + Counter([verdict]))
+            if verdict != self._overall[name].verdict:
+                self._overall[name] = Finding(verdict, 0.0, None if verdict == "unsure" else round(now_s, 2))
 
     def status(self) -> Status:
-        if self._status is None:
-            site, trouble = self._site, self._trouble
-            clear = self._locked and trouble in (None, wording.KEEP_LISTENING)
-            quality = "good" if clear else _QUALITIES.get(trouble or "", "poor")
-            advice = (trouble,) if trouble else ()
-            if site and site.confirmed:
-                findings, rate = site.findings(self.organ.describe), self.organ.rate_per_min()
-                number, heard_s = len(self._placements) + 1, round(site.heard_s, 1)
-                self._status = Status(
-                    quality, advice, findings, rate, number, heard_s, round(site.progress(), 2)
-                )
-            else:
-                self._status = Status(quality, advice, self._unjudged())
+        self._status = self._status or self._current_status()
         return self._status
 
+    def _current_status(self) -> Status:
+        placement, trouble = self._open, self._troubles.now
+        quality = (
+            "good" if self._following and trouble in (None, Advice.KEEP_LISTENING) else quality_of(trouble)
+        )
+        codes = (trouble,) if trouble else ()
+        advice = tuple(sentence(code, self._card.mode) for code in codes)
+        if not (placement and placement.confirmed):
+            return Status(quality, advice, self._everything.findings(), advice_codes=codes)
+        number, heard_s, progress = (
+            len(self._closed) + 1,
+            round(placement.heard_s, 1),
+            round(placement.progress(), 2),
+        )
+        return Status(
+            quality, advice, placement.findings(), self.organ.rate_per_min(), number, heard_s, progress, codes
+        )
+
     def placements(self) -> list[Placement]:
-        still_open = [self._site.placement(self.organ.describe)] if self._site and self._site.counts else []
-        return self._placements + still_open
+        return self._closed + ([self._open.result()] if self._open and self._open.counts else [])
 
     def findings(self) -> dict[str, Finding]:
-        """Over all placements: the probability and details are those of the site where each is likeliest."""
-        sites = [placement.findings for placement in self.placements()] or [self._unjudged()]
+        """Over all placements: the probability and details are those of the one where each is likeliest."""
+        placements = [placement.findings for placement in self.placements()] or [self._everything.findings()]
         combined = {}
-        for name, (verdict, decided_at_s) in self._overall.items():
-            each = [site[name] for site in sites]
+        for name, overall in self._overall.items():
+            each = [findings[name] for findings in placements]
             clearest = max(each, key=lambda finding: (finding.verdict == "present", finding.probability))
-            highest = max(finding.probability for finding in each)
             combined[name] = replace(
-                clearest, verdict=verdict, probability=highest, decided_at_s=decided_at_s
+                overall, probability=max(one.probability for one in each), details=clearest.details
             )
         return combined
 
-    def quality_and_advice(self, duration_s: float) -> tuple[Quality, list[str]]:
-        """For the whole stream: what stood in the way for longest, if anything was left unsure."""
-        troubles = Counter({name: ticks for name, ticks in self._troubles.items() if name})
-        clipped = troubles[wording.CLIPPING] > self._troubles.total() / 3
-        if all(verdict != "unsure" for verdict, _ in self._overall.values()):
-            return ("poor", [wording.CLIPPING]) if clipped else ("good", [])
-        ever_confirmed = self.events or self.placements()
-        if (
-            not ever_confirmed
-            and self._trouble == wording.SILENCE
-            and self._troubles.total() * self._tick_s <= duration_s / 2
-        ):
-            return "no_signal", [wording.SILENCE]
-        troubles[wording.KEEP_LISTENING] //= 2  # every start has some of this, whatever is wrong
-        cause = wording.CLIPPING if clipped else troubles.most_common(1)[0][0]
-        borderline = cause == wording.KEEP_LISTENING and self.placements()
-        return "good" if borderline else _QUALITIES.get(cause, "poor"), [cause]
+    def quality_and_advice(self, duration_s: float) -> tuple[Quality, list[Advice]]:
+        decided, placed = (
+            all(one.verdict != "unsure" for one in self._overall.values()),
+            bool(self.placements()),
+        )
+        return self._troubles.overall(decided, placed, placed or bool(self.events), duration_s / self._tick_s)

@@ -11,10 +11,10 @@ from stetho.cli.inputs import Input
 from stetho.cli.startup import ready_model
 from stetho.dsp.mfcc import push_samples
 from stetho.errors import ChoiceError, StethoError
+from stetho.findings import MODES
 from stetho.hardware import portaudio
 from stetho.hardware.checks import Check, liveliest_channel, sound_checks
 from stetho.hardware.profiles import Profile
-from stetho.limits import MODES
 
 
 class Checkup:

@@ -7,7 +7,7 @@ import click
 
 from stetho.cli import options
 from stetho.errors import ChoiceError
-from stetho.limits import MODES
+from stetho.findings import MODES
 
 
 @click.command("exam")

@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from stetho.limits import EXPORT_FORMATS, MAX_CHANNELS, MAX_RATE_HZ, MIN_RATE_HZ, MODES, PCM_FORMATS
+from stetho.findings import MODES
+from stetho.limits import EXPORT_FORMATS, MAX_CHANNELS, MAX_RATE_HZ, MIN_RATE_HZ, PCM_FORMATS
 
 Decorator = Callable[[Any], Any]
 

@@ -12,6 +12,7 @@ from stetho.errors import InvalidValueError, StethoError
 
 T = TypeVar("T")
 LARGEST_FILE_BYTES = 65_536
+_MOST_VALUES = 50_000
 SUFFIXES = (".yaml", ".yml")
 
 
@@ -19,7 +20,25 @@ def config_folder() -> Path:
     return user_config_path("stetho", appauthor=False)
 
 
-class _Loader(yaml.BaseLoader):
+class FewAliases(yaml.composer.Composer):
+    """Refuses a file whose aliases unfold to more than any settings need, before anything is built from it."""
+
+    def compose_document(self) -> yaml.Node | None:
+        root = super().compose_document()
+        waiting = [root]
+        for _ in range(_MOST_VALUES):
+            if not waiting:
+                return root
+            if isinstance(node := waiting.pop(), yaml.MappingNode):
+                waiting += [part for pair in node.value for part in pair]
+            elif isinstance(node, yaml.SequenceNode):
+                waiting += node.value
+            if len(waiting) > _MOST_VALUES:
+                break
+        raise yaml.MarkedYAMLError(problem=f"its aliases unfold to over {_MOST_VALUES:,} values")
+
+
+class _Loader(FewAliases, yaml.BaseLoader):
     """Every value stays text, so that YAML cannot turn `no` into false or `010` into 8."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
@@ -34,12 +53,12 @@ class _Loader(yaml.BaseLoader):
         return mapping
 
 
-def read_settings(path: Path, parse: Callable[[Any], T]) -> T:
+def read_settings(path: Path, parse: Callable[[Any], T], loader: Any = _Loader) -> T:
     """`parse` of the file's content. Any problem is reported with the file's name."""
     try:
         if not path.is_file() or path.stat().st_size > LARGEST_FILE_BYTES:
             raise InvalidValueError(f"not a YAML file under {LARGEST_FILE_BYTES // 1024} KB; check the name")
-        return parse(yaml.load(path.read_bytes(), _Loader))
+        return parse(yaml.load(path.read_bytes(), loader))
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         where = (

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 
 from stetho.dsp.spec import FeatureSpec, whole_number
 from stetho.errors import InvalidValueError, printable
-from stetho.limits import MODES
+from stetho.findings import MODES
 from stetho.models.features import FeatureChain
 
 METADATA_KEY = "stetho"

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
+from stetho.advice import experimental_text
 from stetho.arrays import Floats
 from stetho.errors import InvalidValueError, StethoError
-from stetho.limits import MODES
+from stetho.findings import MODES
 from stetho.models.card import METADATA_KEY, ModelCard
 from stetho.models.features import stacked_width
-from stetho.present import wording
 
 onnxruntime.disable_telemetry_events()  # in case a program loaded it before stetho
 
@@ -55,7 +55,7 @@ class Model:
         shipped = shipped_path(self.card.mode)
         if _version_of(shipped.read_bytes()) == self.version:
             return None
-        return wording.experimental_text(self.card.score)
+        return experimental_text(self.card.score)
 
     def step(self, features: Floats, state: Floats) -> tuple[Floats, Floats]:
         logits, state = self._session.run(("logits", "next_state"), {"features": features, "state": state})

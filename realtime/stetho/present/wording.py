@@ -57,10 +57,6 @@ def rate_text(mode: str, rate_per_min: float | None) -> str:
     return "not measured" if rate_per_min is None else f"{rate_per_min:.0f} {RATE_NAMES[mode][1]}"
 
 
-def experimental_text(score: str) -> str:
-    return f"Experimental, not a diagnosis: {score or 'not scored by patient'}."
-
-
 def caveats(findings: Mapping[str, Finding], experimental: str | None = None) -> list[str]:
     any_absent = any(finding.verdict == "absent" for finding in findings.values())
     return [DOES_NOT_RULE_OUT] * any_absent + ([experimental] if experimental else [])

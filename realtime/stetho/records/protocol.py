@@ -8,7 +8,7 @@ from typing import Any
 
 from stetho.errors import ChoiceError, InvalidValueError
 from stetho.files import settings
-from stetho.limits import MODES
+from stetho.findings import MODES
 
 PROTOCOL_VERSION = 1
 MOST_SITES = 40

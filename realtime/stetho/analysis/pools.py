@@ -1,4 +1,4 @@
-"""Pooling of frame-by-frame model outputs into evidence, and of evidence into a verdict that holds."""
+"""Pooling of frame-by-frame model outputs into evidence."""
 
 import math
 from collections.abc import Sequence
@@ -7,11 +7,11 @@ import numpy as np
 
 from stetho.arrays import Doubles, Floats, Integers
 from stetho.dsp.jit import helper, kernel
-from stetho.results import Verdict
 
 TICK_FRAMES = 10
 PRIOR_FRAMES = 5.0  # frames of no opinion that each pool starts with, so that a moment of sound says little
 _SCENE_FRAMES = 450  # past a training scene's length they grow too, or length alone would sway a verdict
+UNJUDGEABLE = "unjudgeable"
 SCENE_LABELS = ("contact", "audible", "other_organ")
 CONTACT, AUDIBLE, OTHER_ORGAN = range(3)
 
@@ -20,9 +20,10 @@ def weight_label(label: str, labels: Sequence[str]) -> str | None:
     """The output that says how much each frame counts towards `label`; None if all count alike."""
     if label.endswith("_now"):
         return label
-    if label == "unjudgeable":
+    if label == UNJUDGEABLE:
         return None
-    return f"{label}_weight" if f"{label}_weight" in labels else "murmur_weight"
+    # An output that only describes the model's first finding is weighted as that is.
+    return next(name for name in (f"{label}_weight", *labels) if name.endswith("_weight") and name in labels)
 
 
 def sigmoid(logit: float) -> float:
@@ -88,39 +89,3 @@ class Pools:
     def share(self, sums: Doubles, label: str) -> float:
         """The part of the audible time that a `_now` output fills."""
         return max(sums.item(self._places[label] + 1), 0) / max(sums.item(AUDIBLE), 1)
-
-
-class Judge:
-    """One finding's calibration and thresholds, all as log-odds."""
-
-    def __init__(self, name: str, thresholds: dict[str, float]) -> None:
-        self._scale, self._bias = thresholds[f"{name}_scale"], thresholds[f"{name}_bias"]
-        self.present, self.absent = thresholds[f"{name}_present"], thresholds[f"{name}_absent"]
-        self._hold, self._caution = thresholds["hold"], thresholds["early_caution"]
-        self._shortest_s = thresholds["shortest_s"]
-
-    def log_odds(self, evidence: float) -> float:
-        return self._scale * evidence + self._bias
-
-    def verdict(
-        self, log_odds: float, heard_s: float, noisy: bool, standing: Verdict, doubt: float = 0
-    ) -> Verdict:
-        """A verdict needs a wider margin early on, and once given it survives a small retreat.
-
-        `doubt` is the extra log-odds that `present` needs.
-        """
-        if heard_s < self._shortest_s:
-            return "unsure"
-        margin = self._caution * (self._shortest_s / heard_s) ** 1.5
-        if log_odds >= self.present + (-self._hold if standing == "present" else margin) + noisy + doubt:
-            return "present"
-        if not noisy and log_odds <= self.absent + (self._hold if standing == "absent" else -margin / 2):
-            return "absent"
-        return "unsure"
-
-    def progress(self, log_odds: float, heard_s: float) -> float:
-        """How near an unsure finding is to a verdict, below 1."""
-        middle, reach = (self.present + self.absent) / 2, (self.present - self.absent) / 2 + self._hold
-        return (
-            0.95 * min(heard_s / self._shortest_s, 1) * (0.6 + 0.4 * min(abs(log_odds - middle) / reach, 1))
-        )

@@ -1,0 +1,106 @@
+"""The evidence and verdicts of one placement of the chestpiece."""
+
+from collections import deque
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from stetho.analysis.detectors import Detector
+from stetho.analysis.organ import Organ
+from stetho.analysis.pools import AUDIBLE, OTHER_ORGAN, UNJUDGEABLE, Pools, sigmoid
+from stetho.analysis.verdicts import Conditions
+from stetho.arrays import Doubles
+from stetho.results import Event, Finding, Placement, Verdict
+
+_RECENT_TICKS = 32
+_COMPARABLE = 1.9  # times the shortest time for a verdict, for each side of a slide
+
+
+class Tick(NamedTuple):
+    start_s: float
+    end_s: float
+    sums: Doubles
+
+
+class OpenPlacement:
+    def __init__(
+        self, organ: Organ, pools: Pools, kinds: Mapping[str, type[Detector]], start_s: float
+    ) -> None:
+        self.organ, self.pools, self._kinds = organ, pools, kinds
+        self.start_s = self.end_s = start_s
+        self.sums, self._recent_sums = pools.empty(), pools.empty()
+        self._recent: deque[Tick] = deque(maxlen=_RECENT_TICKS)
+        self.confirmed = self.noisy = False
+        self.detectors = {name: kind(name, self) for name, kind in kinds.items()}
+        self.verdicts: dict[str, Verdict] = dict.fromkeys(kinds, "unsure")
+        self._decided_at_s: dict[str, float | None] = dict.fromkeys(kinds)
+
+    def _heard_s_in(self, sums: Doubles) -> float:
+        return sums.item(AUDIBLE) * self.organ.frame_s
+
+    @property
+    def heard_s(self) -> float:
+        return self._heard_s_in(self.sums)
+
+    @property
+    def counts(self) -> bool:
+        """A touch too brief to judge is not a placement."""
+        return self.confirmed and self.heard_s >= self.organ.thresholds.shortest_s
+
+    def add(self, tick: Tick) -> None:
+        if len(self._recent) == _RECENT_TICKS:
+            self._recent_sums -= self._recent[0].sums
+        self._recent.append(tick)
+        self._recent_sums += tick.sums
+        self.sums += tick.sums
+        self.end_s = tick.end_s
+
+    def judge(self, now_s: float) -> list[Event]:
+        """Bring the verdicts up to date. Returns the events that waited for them."""
+        other_share = self.sums.item(OTHER_ORGAN) / max(self.sums.item(AUDIBLE), 1)
+        self.conditions = Conditions(
+            self.heard_s * self.confirmed, self.pools.mean(self.sums, UNJUDGEABLE), other_share
+        )
+        slack = self.organ.thresholds.hold / 2 * ("absent" in self.verdicts.values())
+        self.noisy, events = self.conditions.noisiness > self.organ.thresholds.noisy + slack, []
+        for name, detector in self.detectors.items():
+            if (verdict := detector.judge(self.verdicts[name])) != self.verdicts[name]:
+                self.verdicts[name] = verdict
+                self._decided_at_s[name] = None if verdict == "unsure" else round(now_s, 2)
+            events += detector.released(verdict)
+        return events
+
+    def split_if_slid(self, now_s: float) -> "OpenPlacement | None":
+        """If the last few seconds plainly contradict the rest, the chestpiece slid: they become a new placement."""
+        recent, earlier = self._recent_sums, self.sums - self._recent_sums
+        if min(map(self._heard_s_in, (earlier, recent))) < _COMPARABLE * self.organ.thresholds.shortest_s:
+            return None
+        if not any(detector.contradicts(earlier, recent) for detector in self.detectors.values()):
+            return None
+        slid = OpenPlacement(self.organ, self.pools, self._kinds, self._recent[0].start_s)
+        for tick in self._recent:
+            slid.add(tick)
+        slid.confirmed, self.sums, self.end_s = True, earlier, slid.start_s
+        self.judge(now_s)
+        return slid
+
+    def progress(self) -> float:
+        return min(
+            one.progress() if self.verdicts[name] == "unsure" else 1 for name, one in self.detectors.items()
+        )
+
+    def findings(self) -> dict[str, Finding]:
+        return {
+            name: Finding(
+                self.verdicts[name],
+                round(detector.probability(), 4),
+                self._decided_at_s[name],
+                detector.details() if self.verdicts[name] == "present" else {},
+            )
+            for name, detector in self.detectors.items()
+        }
+
+    def result(self) -> Placement:
+        noisiness = round(sigmoid(self.pools.mean(self.sums, UNJUDGEABLE)), 4)
+        return Placement(
+            round(self.start_s, 2), round(self.end_s, 2), round(self.heard_s, 2), noisiness, self.findings()
+        )

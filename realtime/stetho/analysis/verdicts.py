@@ -1,0 +1,54 @@
+"""From the evidence at one placement to a verdict. The lab's calibration calls the same rules."""
+
+from typing import NamedTuple
+
+from stetho.models.thresholds import FindingThresholds, Thresholds
+from stetho.results import Verdict
+
+_CAUTION_FADES = 1.5  # as this power of the time heard
+_NOISE_DOUBT = 1.0  # the extra log-odds that `present` needs in noise
+_PLAIN_CROSSTALK = 0.1  # of the time sounding like the other organ
+_UNSURE_PROGRESS, _PROGRESS_BY_TIME = 0.95, 0.6  # an unsure bar is never full, and moves with time alone too
+
+
+class Conditions(NamedTuple):
+    """How well a placement was heard."""
+
+    heard_s: float
+    noisiness: float
+    """The log-odds that clinicians could not judge it."""
+    other_organ_share: float
+
+
+class Rules(NamedTuple):
+    shared: Thresholds
+    own: FindingThresholds
+
+    def log_odds(self, evidence: float) -> float:
+        return self.own.scale * evidence + self.own.bias
+
+    def verdict(
+        self, evidence: float, heard: Conditions, noisy: bool, standing: Verdict = "unsure"
+    ) -> Verdict:
+        """A verdict needs a wider margin early on, and once given it survives a small retreat."""
+        shared, log_odds = self.shared, self.log_odds(evidence)
+        if heard.heard_s < shared.shortest_s:
+            return "unsure"
+        caution = shared.early_caution * (shared.shortest_s / heard.heard_s) ** _CAUTION_FADES
+        doubt = _NOISE_DOUBT * noisy + shared.crosstalk * min(heard.other_organ_share / _PLAIN_CROSSTALK, 1)
+        if log_odds >= self.own.present + doubt + (-shared.hold if standing == "present" else caution):
+            return "present"
+        if not noisy and log_odds <= self.own.absent + (
+            shared.hold if standing == "absent" else -caution / 2
+        ):
+            return "absent"
+        return "unsure"
+
+    def progress(self, evidence: float, heard_s: float) -> float:
+        """How near an unsure finding is to a verdict, below 1."""
+        middle = (self.own.present + self.own.absent) / 2
+        plainness = min(
+            abs(self.log_odds(evidence) - middle) / (self.own.present - middle + self.shared.hold), 1
+        )
+        by_time = _UNSURE_PROGRESS * min(heard_s / self.shared.shortest_s, 1)
+        return by_time * (_PROGRESS_BY_TIME + (1 - _PROGRESS_BY_TIME) * plainness)
