@@ -15,7 +15,7 @@ import numpy as np
 from biosppy.signals.pcg import pcg
 
 import stetho
-from stetho.sources.file import read_whole
+from stetho.recordings import load
 from stetho_lab.datasets import read_corpus
 from stetho_lab.evaluation.heart import sound_matches
 from stetho_lab.scoring.figures import ratio
@@ -42,7 +42,7 @@ if __name__ == "__main__":
     times_s, matches, heard_s = np.zeros(2), ([], []), 0
     for number, recording in enumerate([recordings[0], *recordings[:: len(recordings) // 60 + 1]]):
         # A fold's model, which never heard the patient. It is the same size as the shipped one.
-        model, sound = cached_model(run.stranger_to_patient(recording)), read_whole(recording.path)
+        model, sound = cached_model(run.stranger_to_patient(recording)), load(recording.path)
         clock = [time.perf_counter()]
         ours = stetho.analyze(recording.path, model=model)
         clock.append(time.perf_counter())

@@ -22,7 +22,7 @@ import numpy as np
 from stetho import Analyzer
 from stetho.files.storage import WavWriter
 from stetho.live.bench import simulated_sound
-from stetho.sources.file import read_whole
+from stetho.recordings import load
 
 DEVICE = Path(__file__).parent.parent / "tests/virtual-stethoscope"
 RATE = 48_000
@@ -61,7 +61,7 @@ def live(folder, minutes):
     time.sleep(2)
     stetho.terminate()
     stetho.wait()
-    played, heard = (np.trim_zeros(read_whole(folder / f"{name}.wav")[0]) for name in ("played", "heard"))
+    played, heard = (np.trim_zeros(load(folder / f"{name}.wav")[0]) for name in ("played", "heard"))
     print("Gaps:", json.loads((folder / "heard.json").read_text())["gaps"])
     print("The recording equals what was played:", np.array_equal(played, heard))
     print(

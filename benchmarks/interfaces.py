@@ -13,7 +13,8 @@ from rich.console import Console
 import stetho
 from stetho.files.storage import WavWriter
 from stetho.live.bench import simulated_sound
-from stetho.sources.file import find_recordings, read_whole
+from stetho.recordings import load
+from stetho.sources.file import find_recordings
 from stetho.terminal.dashboard import Dashboard
 from stetho.terminal.paint import Painter
 
@@ -62,7 +63,7 @@ def frame_s(mode):
 
 def rows(data, work):
     for mode, folder in (("heart", data / "circor2022"), ("lung", data / "icbhi2017")):
-        lengths_s = [len(samples) / rate for samples, rate in map(read_whole, find_recordings([folder]))]
+        lengths_s = [len(samples) / rate for samples, rate in map(load, find_recordings([folder]))]
         time_s = command("stetho", "analyze", folder, "--mode", mode, "--json", rounds=1)
         yield (
             f"`analyze`, {len(lengths_s):,} real files, {mode}",

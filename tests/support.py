@@ -16,8 +16,8 @@ import numpy as np
 import soxr
 
 from stetho import Analyzer
+from stetho.recordings import load
 from stetho.sources import simulator
-from stetho.sources.file import read_whole
 
 ROOT = Path(__file__).parent.parent
 SCRIPTS = Path(sysconfig.get_path("scripts"))
@@ -43,7 +43,7 @@ def moving(seed=0):
 
 
 def sound_of(path, rate=4000):
-    return at_rate(*read_whole(path), rate)
+    return at_rate(*load(path), rate)
 
 
 def at_rate(sound, rate, new_rate):

@@ -11,7 +11,8 @@ from fhirclient.models.bundle import Bundle
 import stetho
 from stetho.records.exports import Exports
 from stetho.records.protocol import ChestSite
-from stetho.records.visit import SiteResult, Visit
+from stetho.records.takes import SiteResult
+from stetho.records.visit import Visit
 from support import heart, lung, run, save
 
 

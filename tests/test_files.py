@@ -8,11 +8,11 @@ import onnx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from stetho.sources.channels import ChannelPicker
 
 import stetho
 from stetho import StethoError
 from stetho.models.model import shipped_path
-from stetho.sources.channels import ChannelPicker
 from stetho.sources.file import FileSource
 from support import MODE_OF, at_rate, heart, moving, save, sound_of, verdicts
 

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from stetho.dsp.frontend import FrontEnd
     from stetho.dsp.spec import FeatureSpec
     from stetho.errors import StethoError
-    from stetho.pipeline import analyze
+    from stetho.recordings import analyze
     from stetho.results import Event, Finding, Placement, Summary, Update
 
 # ONNX Runtime's own builds report their use to Microsoft unless this is set before they load.
@@ -33,7 +33,7 @@ _HOMES = {
     "FeatureSpec": "dsp.spec",
     "FrontEnd": "dsp.frontend",
     "StethoError": "errors",
-    "analyze": "pipeline",
+    "analyze": "recordings",
 }
 
 

@@ -1,5 +1,6 @@
 """The errors that users can put right. Commands show them as one line, with no traceback."""
 
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -28,4 +29,11 @@ def needing_extra(extra: str) -> Iterator[None]:
 
 def printable(text: object) -> str:
     """Users' text with control characters spelled out, so that it cannot steer a terminal."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in str(text))
+    return "".join(
+        c if c.isprintable() or _is_spacing(c) else c.encode("unicode_escape").decode() for c in str(text)
+    )
+
+
+def _is_spacing(character: str) -> bool:
+    """Other scripts' spaces, and the joiners that Persian, Indic scripts and emoji are spelt with."""
+    return unicodedata.category(character) == "Zs" or character in "\u200c\u200d"

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from stetho.errors import InvalidValueError
+
 
 @dataclass(frozen=True)
 class Mode:
@@ -22,6 +24,8 @@ class Mode:
     shown_hz: tuple[float, float]
     site_s: int
     """Of good sound, for a site of an examination."""
+    least_rate_hz: int = 0
+    """Below this sample rate too little of its band is left for any verdict."""
     has_beats: bool = False
 
 
@@ -35,6 +39,10 @@ class FindingKind:
     """The sign of its events in a terminal."""
     details: dict[str, str] = field(default_factory=dict)
     """How each detail that is a number is put in words."""
+    whole_rate_hz: int = 0
+    """Below this sample rate it may lie above the sound's band, and so is never `absent`."""
+    optional: bool = False
+    """While unsure it is just not judged: it delays nothing, and leaves nothing incomplete."""
 
 
 MODES = {
@@ -66,16 +74,22 @@ MODES = {
         needed_hz=(200, 800),
         shown_hz=(100.0, 1600.0),
         site_s=12,
+        least_rate_hz=2000,
     ),
 }
-DEFAULT_MODE = next(iter(MODES))
+DEFAULT_MODE, BOTH = next(iter(MODES)), "both"
 
 _DETECTORS = "stetho.analysis.detectors"
 _SHARE = {"time_share": "{:.0%} of the time"}
 FINDINGS = {
     "murmur": FindingKind("heart", "murmur", f"{_DETECTORS}.murmur:Murmur", "~"),
     "wheeze": FindingKind(
-        "lung", "wheeze", f"{_DETECTORS}.wheeze:Wheeze", "W", {"pitch_hz": "{:.0f} Hz"} | _SHARE
+        "lung",
+        "wheeze",
+        f"{_DETECTORS}.wheeze:Wheeze",
+        "W",
+        {"pitch_hz": "{:.0f} Hz"} | _SHARE,
+        whole_rate_hz=4000,
     ),
     "crackles": FindingKind("lung", "crackles", f"{_DETECTORS}.lung_sound:LungSound", "c", _SHARE),
 }
@@ -89,6 +103,12 @@ def kind_of(name: str, mode: str = "") -> FindingKind:
         if kind and mode in ("", kind.mode)
         else FindingKind(mode, name, f"{_DETECTORS}.network:NetworkDetector")
     )
+
+
+def modes_in(mode: str) -> tuple[str, ...]:
+    if mode not in (*MODES, BOTH):
+        raise InvalidValueError(f"mode must be one of {', '.join(map(repr, (*MODES, BOTH)))}, not {mode!r}")
+    return tuple(MODES) if mode == BOTH else (mode,)
 
 
 def findings_of(mode: str) -> list[str]:

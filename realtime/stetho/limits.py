@@ -14,3 +14,4 @@ PCM_FORMATS = {
     "f32le": (4, "<f4"),
 }
 EXPORT_FORMATS = ("csv", "audacity", "tsv", "fhir")
+SLOWEST, FASTEST = 0.1, 1000  # times real time

@@ -1,12 +1,12 @@
 """What the Analyzer reports, and its JSON form."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field, fields, is_dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
-from stetho.advice import Advice
-from stetho.findings import MODES
+from stetho.advice import Advice, codes_of, sentence
+from stetho.findings import MODES, kind_of
 
 if TYPE_CHECKING:
     from stetho.arrays import Floats
@@ -18,15 +18,24 @@ Quality = Literal["good", "poor", "no_signal"]
 
 
 def combine_verdicts(verdicts: Iterable[Verdict]) -> Verdict:
-    """The rule for several sites: present at any, else absent at more than half, else unsure."""
+    """For the placements in one stream: present at any, else absent at more than half, else unsure."""
     counts = Counter(verdicts)
     if counts["present"]:
         return "present"
     return "absent" if 2 * counts["absent"] > counts.total() else "unsure"
 
 
+def required(findings: "Mapping[str, Finding]") -> "list[Verdict]":
+    """The verdicts that a complete result needs: all but those of optional findings that were not heard."""
+    return [
+        found.verdict
+        for name, found in findings.items()
+        if found.verdict == "present" or not kind_of(name).optional
+    ]
+
+
 def gravest(verdicts: Iterable[Verdict]) -> Verdict:
-    """Of several findings at one site, the one that its mark shows."""
+    """For a patient's sites, or a site's findings: present at any, else absent at every one, else unsure."""
     return min(verdicts, key=("present", "unsure", "absent").index, default="unsure")
 
 
@@ -50,6 +59,12 @@ class Finding:
     decided_at_s: float | None = None
     details: Details = field(default_factory=dict)
     """For a finding that is present: a murmur's phase, timing and loudness, a wheeze's pitch and so on."""
+
+
+def withdrawn(findings: dict[str, Finding], names: Iterable[str]) -> dict[str, Finding]:
+    """Those of `names` that were `absent` become `unsure`."""
+    absent = (name for name in names if findings[name].verdict == "absent")
+    return findings | {name: Finding("unsure", findings[name].probability) for name in absent}
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +98,10 @@ class Summary:
     beat_variation_ms: float | None = None
     breath_rate_per_min: float | None = None
     advice_codes: list[Advice] = field(default_factory=list)
+    channel: int = 1
+    """Counted from 1."""
+    remarks: list[str] = field(default_factory=list)
+    """What a reader must know about the file or the stream."""
 
     @property
     def rate_per_min(self) -> float | None:
@@ -105,7 +124,13 @@ class Summary:
             or stored["mode"] not in MODES
         ):
             raise ValueError("not a summary")
+        mode = stored["mode"]
+        codes = list(map(Advice, stored.get("advice_codes", codes_of(stored["advice"], mode))))
         parts: dict[str, Any] = {
+            "advice_codes": codes,
+            "advice": [sentence(code, mode, finished=True) for code in codes],
+            "remarks": list(map(str, stored.get("remarks", []))),
+            "duration_s": float(stored["duration_s"]),
             "findings": findings(stored),
             "placements": [Placement(**site | {"findings": findings(site)}) for site in stored["placements"]],
             "events": [
@@ -114,6 +139,13 @@ class Summary:
             ],
         }
         return cls(**{one.name: stored[one.name] for one in fields(cls) if one.name in stored} | parts)
+
+    def doubting(self, names: Iterable[str], why: Advice, remark: str) -> "Summary":
+        """With none of those findings `absent`."""
+        if (findings := withdrawn(self.findings, names)) == self.findings:
+            return self
+        advice = {"advice_codes": [why], "advice": [sentence(why, self.mode, finished=True)]}
+        return replace(self, findings=findings, remarks=[*self.remarks, remark], **advice)  # type: ignore[arg-type]
 
     def to_dict(self) -> dict[str, Any]:
         values = as_plain(self)
@@ -139,6 +171,8 @@ class Status:
     progress: float = 0.0
     """From 0 to 1: how near the evidence is to a verdict on every finding."""
     advice_codes: tuple[Advice, ...] = ()
+    lifted: bool = False
+    """Whether the chestpiece is off the body. A placement can also end without that, in noise or by sliding."""
 
 
 @dataclass(slots=True)
@@ -158,6 +192,9 @@ class Update:
     captured_at: float | None = None
     notices: tuple[str, ...] = ()
     """Faults of the source or a sink that still stand."""
+    channel: int = 1
+    beside: "tuple[Update, ...]" = ()
+    """With both modes at once, this is the update of the organ that is heard, and here is the other's."""
 
     @property
     def quality(self) -> Quality:
@@ -182,6 +219,18 @@ class Update:
     @property
     def breath_rate_per_min(self) -> float | None:
         return self._rate("breath_rate_per_min")
+
+    def status_dict(self) -> dict[str, Any]:
+        """The `status` line of `--json`."""
+        values = as_plain(self.status)
+        values[MODES[self.mode].rate_key] = values.pop("rate_per_min")
+        return {
+            "type": "status",
+            "time_s": round(self.time_s, 3),
+            "mode": self.mode,
+            **values,
+            "channel": self.channel,
+        }
 
     def _rate(self, key: str) -> float | None:
         return self.status.rate_per_min if MODES[self.mode].rate_key == key else None

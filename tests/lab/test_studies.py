@@ -144,8 +144,8 @@ def test_a_cluster_gives_the_same_scores(small, samples, tmp_path):
 
 
 def test_features_are_cached_by_content_and_settings(samples, tmp_path, monkeypatch):
-    decoded, read_whole = [], features.read_whole
-    monkeypatch.setattr(features, "read_whole", lambda path: decoded.append(path.name) or read_whole(path))
+    decoded, load = [], features.load
+    monkeypatch.setattr(features, "load", lambda path: decoded.append(path.name) or load(path))
 
     def decodes(root, *overrides):
         decoded.clear()

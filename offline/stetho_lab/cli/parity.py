@@ -16,9 +16,10 @@ if TYPE_CHECKING:
 def _sounds(files: tuple[str, ...], seed: int) -> "Iterator[Sound]":
     import numpy as np
 
-    from stetho.sources.file import find_recordings, read_whole
+    from stetho.recordings import load
+    from stetho.sources.file import find_recordings
 
-    yield from map(read_whole, find_recordings(files))
+    yield from map(load, find_recordings(files))
     for rate in () if files else (2000, 4000, 44_100, 48_000):
         noise = np.random.default_rng([seed, rate]).standard_normal(5 * rate)
         yield (0.1 * noise * np.sin(np.arange(5 * rate) * 7 / rate) ** 4).astype(np.float32), rate

@@ -16,7 +16,7 @@ dropout: 0.0
 band_masking: 0.3
 
 # Optimisation.
-steps: 4800
+steps: 5200
 batch: 24
 scene_frames: 450
 learning_rate: 0.003
@@ -27,7 +27,7 @@ loss_weights:
 # What a scene is made from, and how often each change is made to it.
 shares:
   {child_murmur: 0.22, child_clear: 0.33, child_unknown: 0.05, adult_clear: 0.12, adult_murmur: 0.03,
-   adult_other: 0.02, added_murmur: 0.09, textbook: 0.09, lung: 0.05, noise: 0.15}
+   adult_other: 0.02, added_murmur: 0.09, textbook: 0.12, lung: 0.05, noise: 0.15}
 chances: {move: 0.2, sensor: 0.5, interference: 0.35, drowned: 0.05, respeed: 0.7,
   rhythm: 0.27, racing: 0.1, extra_sound: 0.12, faint_sound: 0.08}
 speed: [0.68, 1.33]

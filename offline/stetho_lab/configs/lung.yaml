@@ -10,31 +10,31 @@ mean_frames: 300
 lag_frames: 8
 
 network: patches
-patch_width: 16
+patch_width: 24
 width: 64
 dilations: [1, 2, 4, 8, 16, 32, 64, 96, 3, 9]
-dropout: 0.12
+dropout: 0.08
 band_masking: 0.3
 
-steps: 3000
+steps: 5000
 batch: 24
 scene_frames: 450
 learning_rate: 0.003
 weight_decay: 0.2
 loss_weights:
-  {phase: 0.5, contact: 0.5, audible: 0.7, other_organ: 0.1, wheeze_now: 1.2, crackles_now: 1.2, wheeze: 0.5,
-   crackles: 0.5, unjudgeable: 0.2, voice_now: 0.6, cough_now: 0.6, rubbing_now: 0.4}
+  {phase: 0.5, contact: 0.5, audible: 0.7, other_organ: 0.3, wheeze_now: 1.2, crackles_now: 1.2, wheeze: 0.5,
+   crackles: 0.7, unjudgeable: 0.2, voice_now: 0.6, cough_now: 0.6, rubbing_now: 0.4}
 
 shares:
   {cycles_clear: 0.12, cycles_wheeze: 0.10, cycles_crackles: 0.11, events_clear: 0.18, events_wheeze: 0.10,
-   events_crackles: 0.11, paced_clear: 0.11, added_wheeze: 0.03, added_crackles: 0.06, textbook: 0.08, poor: 0.02,
-   heart: 0.03, heart_murmur: 0.05, noise: 0.15}
+   events_crackles: 0.11, paced_clear: 0.15, added_wheeze: 0.03, added_crackles: 0.045, textbook: 0.08, poor: 0.02,
+   heart: 0.04, heart_murmur: 0.05, noise: 0.15}
 chances: {move: 0.12, sensor: 0.4, interference: 0.15, drowned: 0.02, respeed: 0.7,
-  heartbeat: 0.18, rubbing: 0.2, voice: 0.2, cough: 0.08, wheeze_too: 0.25}
+  heartbeat: 0.18, other_device: 0.1, rubbing: 0.18, voice: 0.2, cough: 0.08, wheeze_too: 0.25}
 speed: 0.7}
 speed: [0.75, 1.3]
 
-folds: {0: [], 2: [], 3: [], 4: [Thinklabs]}
+folds: {0: [], 2: [], 4: [Thinklabs]}
 test_folds: {noise: 1, donateacry: 1}
 prevalence: 0.35
 false_alarms: 0.11

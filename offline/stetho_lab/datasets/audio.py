@@ -10,7 +10,7 @@ from platformdirs import user_cache_path
 
 from stetho.arrays import Floats
 from stetho.dsp.resample import Resampler
-from stetho.sources.file import read_whole
+from stetho.recordings import load
 from stetho_lab.datasets.record import Recording
 
 
@@ -28,9 +28,7 @@ def load_sounds(recordings: Sequence[Recording], rate: int) -> dict[Recording, F
         # Under other names until whole, since another run may be reading or writing the same ones.
         with TemporaryDirectory(dir=folder) as partial:
             with Path(partial, "samples").open("wb") as file:
-                lengths = [
-                    file.write(resampled(*read_whole(r.path), rate).tobytes()) // 4 for r in recordings
-                ]
+                lengths = [file.write(resampled(*load(r.path), rate).tobytes()) // 4 for r in recordings]
             np.save(Path(partial, "lengths.npy"), lengths)
             Path(partial, "samples").replace(samples_path)
             Path(partial, "lengths.npy").replace(lengths_path)

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from stetho.arrays import Doubles
 from stetho.models.model import ModelStream
-from stetho.sources.file import read_whole
+from stetho.recordings import load
 from stetho_lab.datasets.audio import resampled
 from stetho_lab.datasets.record import Recording
 from stetho_lab.scoring.figures import Figure, Statistic, figure
@@ -26,7 +26,7 @@ def _breaths(recording: Recording, model_path: Path) -> list[Breath]:
     model = cached_model(model_path)
     card, stream = model.card, ModelStream(model)
     spec = card.specs[0]
-    sound = resampled(*read_whole(recording.path), spec.sample_rate)
+    sound = resampled(*load(recording.path), spec.sample_rate)
     # The model answers a little late, so the end is mirrored to get the last frames out.
     logits = stream.logits(
         card.feature_chain(spec.sample_rate).push(

@@ -9,8 +9,8 @@ import numpy as np
 
 from stetho.analysis.analyzer import Analyzer
 from stetho.arrays import Floats
+from stetho.recordings import load
 from stetho.results import Event, Summary
-from stetho.sources.file import read_whole
 from stetho_lab.datasets.record import Recording
 from stetho_lab.scoring.figures import Figure, figure
 from stetho_lab.scoring.runs import Run, cached_model
@@ -52,7 +52,7 @@ def hear(
 
 
 def whole(recording: Recording) -> Sound:
-    return read_whole(recording.path)
+    return load(recording.path)
 
 
 def annotated_span(recording: Recording) -> Sound:
@@ -78,7 +78,7 @@ def _noise(recording: Recording) -> Sound:
         return np.zeros(length, "f4") if kind == "silence" else synthetic.synthesize(
             kind, rng, length
         ), synthetic.RATE
-    clips = [read_whole(path) for path in recording.facts.get("joined", str(recording.path)).split("\n")]
+    clips = [load(path) for path in recording.facts.get("joined", str(recording.path)).split("\n")]
     joined: Floats = np.concatenate([samples for samples, _ in clips])
     return np.resize(joined, NOISE_S * clips[0][1]), clips[0][1]
 

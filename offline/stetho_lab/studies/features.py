@@ -14,7 +14,7 @@ from scipy.signal import lfilter
 
 from stetho.arrays import Floats, Integers
 from stetho.errors import StethoError
-from stetho.sources.file import read_whole
+from stetho.recordings import load
 from stetho_lab.cache import key_of, remembered
 from stetho_lab.studies.cohort import Case, Cohort
 from stetho_lab.studies.pictures import PICTURES, pictures_of
@@ -58,7 +58,7 @@ def _random_sound(case: Case, seed: int) -> tuple[Floats, int]:
 
 
 def _of_case(case: Case, extractions: list[tuple[Extraction, str]], folder: Path) -> list[Floats]:
-    decoded = cache(partial(read_whole, case.recording.path))
+    decoded = cache(partial(load, case.recording.path))
 
     def extract(how: Extraction) -> bytes:
         sound = _random_sound(case, how.seed) if how.random_sound else decoded()

@@ -8,8 +8,8 @@ from stetho import advice
 from stetho.errors import StethoError
 from stetho.findings import MODES
 from stetho.models.model import LARGEST_FILE_BYTES, Model
-from stetho.pipeline import analyze
 from stetho.present import wording
+from stetho.recordings import analyze
 
 
 class Prediction(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.preprocessing import scale
 
-from stetho.sources.file import read_whole
+from stetho.recordings import load
 from stetho_lab.scoring import metrics
 from stetho_lab.scoring.page import Page
 from stetho_lab.scoring.text import users_text_in_plots
@@ -88,7 +88,7 @@ def _add_representation(page: Page, trial: Trial) -> None:
     """Of one segment of the last class. A picture is shown as the classifier gets it."""
     settings, number = trial.settings, int(trial.cohort.labels.argmax())
     case, kind = trial.cohort.cases[number], settings.features.kind
-    segments, rate = segments_of(*read_whole(case.recording.path), settings.preprocess, case.events_s)
+    segments, rate = segments_of(*load(case.recording.path), settings.preprocess, case.events_s)
     if kind in PICTURES:
         picture, rows = trial.table.values[trial.table.owners == number][0, 0], "Frequency, rising"
     elif kind == "log-mel-bands":

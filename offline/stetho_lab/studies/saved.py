@@ -9,7 +9,7 @@ import skops.io
 from stetho.arrays import Doubles
 from stetho.errors import StethoError, printable
 from stetho.models.model import LARGEST_FILE_BYTES
-from stetho.sources.file import read_whole
+from stetho.recordings import load
 from stetho_lab.studies.features import describe
 from stetho_lab.studies.fitted import class_scores
 from stetho_lab.studies.preprocess import segments_of
@@ -55,7 +55,7 @@ class SavedPipeline:
 
     def scores(self, file: str) -> Doubles:
         """The mean over the recording's segments, cut as in training."""
-        sound = read_whole(file)
+        sound = load(file)
         try:
             segments, rate = segments_of(*sound, self.preprocess)
         except StethoError as error:

@@ -6,7 +6,7 @@ import numpy as np
 
 from stetho.arrays import Doubles, Floats, Integers
 from stetho.models.model import Model, load_model
-from stetho.pipeline import analyze
+from stetho.recordings import analyze
 from stetho_lab.datasets.audio import load_sounds
 from stetho_lab.datasets.record import Recording
 from stetho_lab.own_labels.evaluation import digests_heard_by

@@ -71,8 +71,8 @@ def _loudness(sound: Floats, spans: Spans) -> float:
 def add_extra_sound(rng: Generator, sound: Floats, spans: Spans, kind: str) -> None:
     """A `split` second sound, an opening `snap`, or the gallop of a `third` or `fourth` sound. None is a murmur."""
     after_s, pitch_hz, length_s, size = {
-        "split": ((0.03, 0.07), (60, 170), (0.03, 0.06), (0.3, 1)),
-        "snap": ((0.06, 0.12), (80, 220), (0.02, 0.045), (0.25, 1)),
+        "split": ((0.025, 0.055), (60, 170), (0.03, 0.06), (0.3, 1)),
+        "snap": ((0.065, 0.12), (80, 220), (0.02, 0.05), (0.3, 1)),
         "third": ((0.11, 0.2), (28, 80), (0.04, 0.09), (0.15, 0.9)),
         "fourth": ((-0.15, -0.08), (25, 70), (0.04, 0.08), (0.15, 0.7)),
     }[kind]
@@ -88,10 +88,12 @@ def _diastolic_shape(rng: Generator, kind: str) -> tuple[list[float], list[float
     """Seconds after S2 and the level at each, then the level of a rise before S1."""
     if kind == "blowing":
         return [-0.02, rng.uniform(0, 0.05), rng.uniform(0.22, 0.7)], [0, 1, 0], 0
-    start_s, length_s = rng.uniform(-0.01, 0.11), log_uniform(rng, 0.13, 0.5)
-    tail = rng.choice([0, rng.uniform(0.15, 0.8)])
-    rise = rng.choice([0, log_uniform(rng, 0.7, 3)], p=[0.45, 0.55])
-    return list(start_s + length_s * np.array([0, 0.15, 0.6, 1])), [0, 1, rng.uniform(0.5, 1), tail], rise
+    start_s, length_s = rng.uniform(-0.02, 0.11), log_uniform(rng, 0.13, 0.5)
+    levels = np.array([0, 1, rng.uniform(0.5, 1), rng.choice([0, rng.uniform(0.2, 1)])])
+    rise = rng.choice([0, log_uniform(rng, 0.7, 3)], p=[0.35, 0.65])
+    if rng.random() < 0.25:  # nothing but the rise
+        levels, rise = 0 * levels, log_uniform(rng, 1, 3)
+    return list(start_s + length_s * np.array([0, 0.15, 0.6, 1])), list(levels), rise
 
 
 def murmur_envelope(rng: Generator, length: int, spans: Spans, kind: str) -> Doubles:
@@ -100,7 +102,7 @@ def murmur_envelope(rng: Generator, length: int, spans: Spans, kind: str) -> Dou
     begin, edge = rng.choice([-0.1, rng.uniform(0, 0.55)]), rng.uniform(0.1, 1)
     end = rng.choice([1.05, rng.uniform(begin + 0.45, 1)])
     along = [begin, begin + rng.uniform(0.05, 0.95) * (end - begin), end]
-    (after_s, levels, rise), rise_s = _diastolic_shape(rng, kind), rng.uniform(0.08, 0.2)
+    (after_s, levels, rise), rise_s = _diastolic_shape(rng, kind), rng.uniform(0.11, 0.24)
     for start_s, end_s, state in spans:
         if state == ("systole" if kind == "systolic" else "diastole") and end_s > start_s:
             at = np.arange(max(round((start_s - 0.02) * RATE), 0), min(round((end_s + 0.01) * RATE), length))
@@ -109,14 +111,16 @@ def murmur_envelope(rng: Generator, length: int, spans: Spans, kind: str) -> Dou
                 shape = np.interp(age_s / (end_s - start_s), along, [edge, 1, edge], left=0, right=0)
             else:
                 shape = np.interp(age_s, after_s, levels, left=0)
-                shape = np.maximum(shape, np.interp(at / RATE - end_s, [-rise_s, 0], [0, rise]))
+                shape = np.maximum(
+                    shape, np.interp(at / RATE - end_s, [-rise_s, -0.75 * rise_s, 0], [0, 0.4 * rise, rise])
+                )
             envelope[at] = shape * rng.uniform(0.8, 1.2)
     return np.convolve(envelope, np.hanning(41) / 20, "same")
 
 
 def murmur_noise(rng: Generator, length: int, kind: str) -> Floats:
     """Of unit level. A few are musical, as a wheeze is."""
-    low_hz = log_uniform(rng, *{"rumble": (28, 100), "blowing": (80, 280), "systolic": (45, 260)}[kind])
+    low_hz = log_uniform(rng, *{"rumble": (30, 115), "blowing": (80, 280), "systolic": (45, 260)}[kind])
     noise = band_noise(rng, length, (low_hz, min(low_hz * rng.uniform(1.8, 4.5), 900)))
     noise += band_noise(rng, length, (low_hz, 1000)) * np.float32(from_db(rng.uniform(-45, -15)))
     if kind != "rumble" and rng.random() < 0.15:

@@ -78,6 +78,22 @@ def ticking(rng: Generator, length: int) -> Doubles:
     return fftconvolve(hits, _thump(rng, 40, 1500))[:length]
 
 
+def ecg(rng: Generator, length: int) -> Doubles:
+    """The other channel of many recorders: it keeps time with the heart, but is no sound."""
+    beat_s, time_s = 60 / log_uniform(rng, 45, 170), np.arange(-RATE // 2, RATE // 2) / RATE
+    narrow_s, beat = log_uniform(rng, 0.005, 0.022), np.zeros(RATE)
+    for at_s, width_s, size in (
+        (-0.16 * beat_s**0.3, 0.025, rng.uniform(0, 0.25)),
+        (-2.5 * narrow_s, narrow_s, -rng.uniform(0, 0.25)),
+        (0, narrow_s, 1),
+        (2.5 * narrow_s, narrow_s, -rng.uniform(0, 0.7)),
+        (rng.uniform(0.22, 0.32) * beat_s**0.5, rng.uniform(0.02, 0.07), rng.uniform(-0.2, 0.5)),
+    ):
+        beat += size * np.exp(-0.5 * ((time_s - at_s) / width_s) ** 2)
+    times = np.cumsum(RATE * beat_s * rng.normal(1, rng.uniform(0, 0.05), length // 1000))
+    return fftconvolve(np.bincount(times[times < length].astype(int), minlength=length), beat, "same")
+
+
 KINDS: dict[str, Callable[[Generator, int], Doubles]] = {
     "handling": handling,
     "hum": hum,
@@ -85,6 +101,7 @@ KINDS: dict[str, Callable[[Generator, int], Doubles]] = {
     "siren": siren,
     "ticking": ticking,
     "air": coloured_noise,
+    "ecg": ecg,
 }
 
 

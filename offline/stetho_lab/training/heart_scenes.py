@@ -13,8 +13,8 @@ from stetho_lab.training.scenes import Piece, Stage
 # The share of systole that surely holds a murmur of each timing.
 _SURE_PART = {"early-systolic": (0.0, 0.5), "mid-systolic": (0.3, 0.7), "holosystolic": (0.0, 1.0)}
 _SYSTOLE, _DIASTOLE = 1, 3
-_ADDED_MURMURS = {"systolic": 0.35, "rumble": 0.43, "blowing": 0.22}
-_EXTRA_SOUNDS = {"split": 0.25, "snap": 0.1, "third": 0.4, "fourth": 0.25}
+_ADDED_MURMURS = {"systolic": 0.3, "rumble": 0.52, "blowing": 0.18}
+_EXTRA_SOUNDS = {"split": 0.25, "third": 0.4, "fourth": 0.25}
 
 
 def _label_beats(piece: Piece) -> None:
@@ -118,6 +118,11 @@ class HeartStage(Stage):
             self._add_murmur(piece, bare=True)
         else:
             self._label_murmur(piece, False, None)
+            if (
+                self.rng.random() < 0.2
+            ):  # no murmur, but one too soft to hear so often follows that nothing is cleared
+                hearts.add_extra_sound(self.rng, piece.sound, self.spans_s(piece), "snap")
+                piece.labels["murmur"] = 0.5
         piece.labels["unjudgeable"] = 0
         return piece
 
@@ -155,7 +160,7 @@ class HeartStage(Stage):
             return
         noise, loudness = hearts.murmur_noise(rng, length, kind), rms(piece.sound)
         if bare:
-            level = loudness * from_db(rng.uniform(-22, 6))
+            level = loudness * from_db(rng.uniform(-20, 8))
         else:  # well above what the pauses already hold in its own band
             band_hz = (40, 200) if kind == "rumble" else (100, 500)
             pauses = band_levels(piece.sound, band_hz, self.hop)[(phase == _SYSTOLE) | (phase == _DIASTOLE)]

@@ -1,5 +1,6 @@
 """The training loop, shared by every mode."""
 
+from collections import deque
 from collections.abc import Callable
 
 import numpy as np
@@ -10,6 +11,8 @@ from torch.nn import functional
 from stetho.analysis.pools import PRIOR_FRAMES, weight_label
 from stetho_lab.training.network import Network
 from stetho_lab.training.scenes import PHASES, Scene, Stage
+
+_FRESH_STEPS = 100
 
 
 def _frame_loss(stage: Stage, logits: Tensor, targets: Tensor) -> Tensor:
@@ -75,9 +78,18 @@ def fit(
     use_bfloat16 = (
         torch.cuda.is_bf16_supported(False) if device == "cuda" else torch.cpu._is_avx512_bf16_supported()
     )
+    staged: deque[Scene] = deque(maxlen=_FRESH_STEPS * recipe.batch)
     for step in range(recipe.steps):
         share = np.interp(step / recipe.steps, [0, 0.03, 0.35, 0.85, 1], [0.05, 1, 1, 0.15, 0.1])
-        scenes = [stage.scene() for _ in range(recipe.batch)]
+        # Staging a scene costs about as much as learning from it, so each serves twice.
+        again = (
+            [staged[n] for n in stage.rng.integers(len(staged), size=recipe.batch // 2)]
+            if step > _FRESH_STEPS
+            else []
+        )
+        fresh = [stage.scene() for _ in range(recipe.batch - len(again))]
+        staged += fresh
+        scenes = fresh + again
         features = torch.from_numpy(np.stack([scene.features for scene in scenes], axis=1)).to(device)
         targets = torch.from_numpy(np.stack([scene.targets for scene in scenes], axis=1)).to(device)
         with torch.device(device):

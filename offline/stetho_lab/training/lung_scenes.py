@@ -41,7 +41,7 @@ class LungStage(Stage):
             yield "cough"
         elif dataset.organ == "heart":
             if not recording.unjudgeable and recording.spans:
-                yield "heart_murmur" if recording.findings.get("murmur", True) else "heart"
+                yield "heart_murmur" if recording.findings.get("murmur") else "heart"
         elif recording.unjudgeable:
             yield "poor"
         elif any(recording.findings.values()):
@@ -85,10 +85,15 @@ class LungStage(Stage):
             return piece
         clean = self._levels(piece.sound)
         if "heart" in self.pools and self.chance("heartbeat"):  # ICBHI was high-passed, but a live one is not
-            heart = self.sounds[
-                self.draw(self.pick({"heart": 2, "heart_murmur": "heart_murmur" in self.pools}))
-            ]
-            self.mix(piece, self.excerpt(heart, len(piece.sound)), self.rng.uniform(-14, 2))
+            pool = self.pick({"heart": 3, "heart_murmur": "heart_murmur" in self.pools})
+            level_db = self.rng.uniform(-14, 2 if pool == "heart" else -4)
+            self.mix(piece, self.excerpt(self.sounds[self.draw(pool)], len(piece.sound)), level_db)
+        if "paced_clear" in self.pools and not kind.startswith("paced") and self.chance("other_device"):
+            self.mix(
+                piece,
+                self.excerpt(self.sounds[self.draw("paced_clear")], len(piece.sound)),
+                self.rng.uniform(-14, 0),
+            )
         if self.chance("rubbing"):
             self._intrude(piece, "rubbing_now", self._rubbing(len(piece.sound)), clean, (-8, 16))
         if "speech" in self.pools and self.chance("voice"):
@@ -156,18 +161,19 @@ class LungStage(Stage):
     def _heart_piece(self, kind: str, frames: int) -> Piece:
         rng, length = self.rng, frames * self.hop
         if bare := rng.random() < 0.15:
-            piece = self.spanned(*hearts.textbook_heart(rng, length), contact=1)
+            piece, drowns_breaths = self.spanned(*hearts.textbook_heart(rng, length), contact=1), True
         else:
             recording = self.draw(kind)
+            drowns_breaths = recording.findings.get("murmur", False)
             piece = self.cut(recording, frames, recording.spans[rng.integers(len(recording.spans))])
-        # Many heart recordings hold breaths too. Only those with steady, quiet diastoles are "not a lung".
+        # Many heart recordings hold breaths too. Only those with a murmur or steady, quiet diastoles are "not a lung".
         levels = self._levels(piece.sound)
         rests = [
             np.median(rest)
             for a, b, state in piece.spans
             if state == "diastole" and len(rest := levels[max(a + 2, 0) : max(b - 2, 0)])
         ]
-        if bare or (
+        if drowns_breaths or (
             len(rests) > 4
             and max(1.8 * np.median(rests), np.percentile(levels, 90) / 2) > np.percentile(rests, 90)
         ):
@@ -246,7 +252,7 @@ class LungStage(Stage):
     def _add(self, piece: Piece, finding: str) -> None:
         """Mix wheezes or crackles into clear breaths, at the same part of each, which labels their times exactly."""
         rng, now, levels = self.rng, piece.targets[f"{finding}_now"], self._levels(piece.sound)
-        level_db, begin, share = rng.uniform(-7, 10), rng.uniform(0, 0.75), rng.uniform(0.12, 0.4)
+        level_db, begin, share = rng.uniform(-3, 10), rng.uniform(0, 0.75), rng.uniform(0.12, 0.4)
         pitch_hz, per_s = log_uniform(rng, 130, 1300), log_uniform(rng, 5, 60)
         run, shapes = piece.sound[:0], lungs.crackle_shapes(rng)
         if self._real_crackles and (source := self.pick({"run": 0.3, "clicks": 0.4, "": 0.3})):

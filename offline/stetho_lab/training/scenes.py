@@ -29,8 +29,17 @@ _NOISE_SHARES = {
     "siren": 0.03,
     "hum": 0.05,
     "air": 0.12,
+    "ecg": 0.05,
 }
-_SYNTHETIC_CLIPS = {"handling": 200, "music": 100, "ticking": 50, "siren": 40, "hum": 50, "air": 100}
+_SYNTHETIC_CLIPS = {
+    "handling": 200,
+    "music": 100,
+    "ticking": 50,
+    "siren": 40,
+    "hum": 50,
+    "air": 100,
+    "ecg": 80,
+}
 
 
 class Bag(NamedTuple):

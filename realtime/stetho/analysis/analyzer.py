@@ -2,6 +2,7 @@
 
 from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,9 +15,9 @@ from stetho.arrays import Floats
 from stetho.dsp.jit import as_samples
 from stetho.dsp.spec import checked_rate
 from stetho.errors import StethoError
-from stetho.findings import DEFAULT_MODE
+from stetho.findings import BOTH, DEFAULT_MODE
 from stetho.models.model import Model, ModelStream, load_model
-from stetho.results import Summary, Update
+from stetho.results import Summary, Update, Verdict
 
 _CHUNK_FRAMES = 512  # bounds the memory that one push takes, and keeps the network's layers in cache
 
@@ -24,8 +25,20 @@ _CHUNK_FRAMES = 512  # bounds the memory that one push takes, and keeps the netw
 class Analyzer:
     """Analyses one stream of sound. The results do not depend on how it is cut into blocks."""
 
+    def __new__(cls, mode: str = DEFAULT_MODE, *more: Any, **named: Any) -> Any:
+        if mode == BOTH:  # its summary is a dict of them by mode
+            from stetho.analysis.analyzers import Analyzers
+
+            return Analyzers(mode, *more, **named)
+        return super().__new__(cls)
+
     def __init__(
-        self, mode: str = DEFAULT_MODE, input_rate: int = 4000, model: Model | Path | str | None = None
+        self,
+        mode: str = DEFAULT_MODE,
+        input_rate: int = 4000,
+        model: Model | Path | str | None = None,
+        *,
+        alone: bool = True,
     ) -> None:
         self.mode, self.input_rate = mode, checked_rate("input_rate", input_rate)
         self.model = load_model(mode, model)
@@ -33,17 +46,28 @@ class Analyzer:
         self._chunk = round(_CHUNK_FRAMES * self._spec.hop_s * self.input_rate)
         self._gate = Gate(self.input_rate, TICK_FRAMES * self._spec.hop_s)
         try:
-            self._tracker = Tracker(self.model.card, self._gate.clipped_share)
+            self._tracker = Tracker(self.model.card, self._gate.clipped_share, self.input_rate, alone)
         except (TypeError, ValueError) as error:
             raise StethoError(
                 f"{self.model.name} lacks a label or threshold of a {mode} model: {error}"
             ) from None
+        self.remarks = self._tracker.remarks
         self._stream: ModelStream | None = None
         self.samples_seen = 0
 
     @property
     def time_s(self) -> float:
         return self.samples_seen / self.input_rate
+
+    @property
+    def heard_s(self) -> float:
+        """How long its organ was heard."""
+        return self._tracker.heard_s
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        """Over all placements so far."""
+        return [found.verdict for found in self._tracker.overall.values()]
 
     def push(self, samples: ArrayLike) -> Update:
         """Take one channel of sound: floats with full scale at 1, or integer PCM."""
@@ -96,12 +120,13 @@ class Analyzer:
             self.mode,
             round(self.time_s, 3),
             quality,
-            [sentence(code, self.mode) for code in codes],
+            [sentence(code, self.mode, finished=True) for code in codes],
             tracker.findings(),
             tracker.placements(),
             sorted(tracker.events, key=attrgetter("start_s")),
             self.model.identity,
             self.model.caveat,
             advice_codes=codes,
+            remarks=list(self.remarks),
             **tracker.organ.measures(),
         )

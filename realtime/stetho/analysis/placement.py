@@ -9,10 +9,15 @@ from stetho.analysis.organ import Organ
 from stetho.analysis.pools import AUDIBLE, OTHER_ORGAN, UNJUDGEABLE, Pools, sigmoid
 from stetho.analysis.verdicts import Conditions
 from stetho.arrays import Doubles
+from stetho.findings import kind_of
 from stetho.results import Event, Finding, Placement, Verdict
 
 _RECENT_TICKS = 32
 _COMPARABLE = 1.9  # times the shortest time for a verdict, for each side of a slide
+
+
+Barred = set[tuple[str, Verdict]]
+"""The verdicts that a finding cannot get, because the sound lacks part of its band."""
 
 
 class Tick(NamedTuple):
@@ -23,15 +28,16 @@ class Tick(NamedTuple):
 
 class OpenPlacement:
     def __init__(
-        self, organ: Organ, pools: Pools, kinds: Mapping[str, type[Detector]], start_s: float
+        self, organ: Organ, pools: Pools, kinds: Mapping[str, type[Detector]], start_s: float, barred: Barred
     ) -> None:
-        self.organ, self.pools, self._kinds = organ, pools, kinds
+        self.organ, self.pools, self._kinds, self._barred = organ, pools, kinds, barred
         self.start_s = self.end_s = start_s
         self.sums, self._recent_sums = pools.empty(), pools.empty()
         self._recent: deque[Tick] = deque(maxlen=_RECENT_TICKS)
         self.confirmed = self.noisy = False
         self.detectors = {name: kind(name, self) for name, kind in kinds.items()}
         self.verdicts: dict[str, Verdict] = dict.fromkeys(kinds, "unsure")
+        self._required = [name for name in kinds if not kind_of(name).optional]
         self._decided_at_s: dict[str, float | None] = dict.fromkeys(kinds)
 
     def _heard_s_in(self, sums: Doubles) -> float:
@@ -60,10 +66,15 @@ class OpenPlacement:
         self.conditions = Conditions(
             self.heard_s * self.confirmed, self.pools.mean(self.sums, UNJUDGEABLE), other_share
         )
-        slack = self.organ.thresholds.hold / 2 * ("absent" in self.verdicts.values())
+        slack = (
+            self.organ.thresholds.hold / 2 * any(self.verdicts[name] == "absent" for name in self._required)
+        )
         self.noisy, events = self.conditions.noisiness > self.organ.thresholds.noisy + slack, []
         for name, detector in self.detectors.items():
-            if (verdict := detector.judge(self.verdicts[name])) != self.verdicts[name]:
+            verdict = detector.judge(self.verdicts[name])
+            if (name, verdict) in self._barred:
+                verdict = "unsure"
+            if verdict != self.verdicts[name]:
                 self.verdicts[name] = verdict
                 self._decided_at_s[name] = None if verdict == "unsure" else round(now_s, 2)
             events += detector.released(verdict)
@@ -76,17 +87,24 @@ class OpenPlacement:
             return None
         if not any(detector.contradicts(earlier, recent) for detector in self.detectors.values()):
             return None
-        slid = OpenPlacement(self.organ, self.pools, self._kinds, self._recent[0].start_s)
+        slid = OpenPlacement(self.organ, self.pools, self._kinds, self._recent[0].start_s, self._barred)
         for tick in self._recent:
             slid.add(tick)
         slid.confirmed, self.sums, self.end_s = True, earlier, slid.start_s
         self.judge(now_s)
         return slid
 
+    @property
+    def undecided(self) -> list[str]:
+        return [name for name in self._required if self.verdicts[name] == "unsure"]
+
+    @property
+    def lacks_band(self) -> bool:
+        """Whether all that is undecided never can be."""
+        return all((name, "absent") in self._barred for name in self.undecided)
+
     def progress(self) -> float:
-        return min(
-            one.progress() if self.verdicts[name] == "unsure" else 1 for name, one in self.detectors.items()
-        )
+        return min((self.detectors[name].progress() for name in self.undecided), default=1)
 
     def findings(self) -> dict[str, Finding]:
         return {

@@ -1,7 +1,7 @@
 """Follows the hand: confirms the organ, and keeps each placement's evidence apart."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from operator import attrgetter
 from pkgutil import resolve_name
@@ -9,17 +9,30 @@ from pkgutil import resolve_name
 from stetho.advice import Advice, sentence
 from stetho.analysis.detectors import Detector
 from stetho.analysis.organ import Organ
-from stetho.analysis.placement import OpenPlacement, Tick
+from stetho.analysis.placement import Barred, OpenPlacement, Tick
 from stetho.analysis.pools import OTHER_ORGAN, TICK_FRAMES, UNJUDGEABLE, Pools
 from stetho.analysis.segments import Segment
 from stetho.analysis.troubles import Troubles, quality_of
 from stetho.arrays import Doubles, Floats
 from stetho.findings import MODES, findings_of, kind_of
 from stetho.models.card import ModelCard
-from stetho.results import Event, Finding, Placement, Quality, Status, Verdict, combine_verdicts
+from stetho.results import Event, Finding, Placement, Quality, Status, Verdict, combine_verdicts, required
 
 _LONGEST_WAIT_FRAMES = 400  # sounds older than this are not shown when the organ is confirmed
 _MOST_TRUST = 1.25  # times what confirms, so that a long good spell does not excuse a long bad one
+_SLACK_S = 1.0  # of a recording that the filters and the network's look-ahead use up
+_AMPLE = 1.6  # times the shortest time for a verdict: with less, more sound would likely have settled it
+
+
+def _band_limits(mode: str, names: Iterable[str], rate: int) -> tuple[Barred, list[str]]:
+    missing = f"Sound above {rate / 2000:g} kHz is missing, at a sample rate of {rate} Hz"
+    if rate < MODES[mode].least_rate_hz:
+        barred: Barred = {(name, verdict) for name in names for verdict in ("present", "absent")}
+        return barred, [f"{missing}. That leaves too little for {mode} mode to give any verdict."]
+    high = [name for name in names if rate < kind_of(name, mode).whole_rate_hz]
+    return {(name, "absent") for name in high}, [
+        f"{missing}, so a {name} cannot be ruled out." for name in high
+    ]
 
 
 def _detectors(card: ModelCard) -> dict[str, type[Detector]]:
@@ -32,25 +45,29 @@ def _detectors(card: ModelCard) -> dict[str, type[Detector]]:
 
 
 class Tracker:
-    def __init__(self, card: ModelCard, clipped_share: Callable[[int], float]) -> None:
+    def __init__(
+        self, card: ModelCard, clipped_share: Callable[[int], float], input_rate: int, alone: bool = True
+    ) -> None:
         self.organ: Organ = resolve_name(MODES[card.mode].organ)(card)
         self._card, self._clipped_share, self._kinds = card, clipped_share, _detectors(card)
         self._limits, self._tick_s = self.organ.thresholds, TICK_FRAMES * self.organ.frame_s
         wanted = (label for name, kind in self._kinds.items() for label in kind.pooled(name))
         self._pools = Pools(card.labels, (UNJUDGEABLE, *wanted))
-        self._troubles = Troubles(self._limits.audible)
+        self._troubles = Troubles(self._limits.audible, alone)
+        self._barred, self.remarks = _band_limits(card.mode, self._kinds, input_rate)
         self.events: list[Event] = []
         self._closed: list[Placement] = []
         self._closed_verdicts: dict[str, Counter[Verdict]] = {name: Counter() for name in self._kinds}
         self._open: OpenPlacement | None = None
         self._everything = self._new_placement(0.0)  # gives a probability where no placement does
-        self._overall = {name: Finding("unsure", 0.0) for name in self._kinds}
-        self._last_heard_s = 0.0
+        self.overall = {name: Finding("unsure", 0.0) for name in self._kinds}
+        self._last_heard_s = self._closed_heard_s = 0.0
+        self._lifted = True
         self.begin_stretch(0.0)
         self.end_stretch()
 
     def _new_placement(self, start_s: float) -> OpenPlacement:
-        return OpenPlacement(self.organ, self._pools, self._kinds, start_s)
+        return OpenPlacement(self.organ, self._pools, self._kinds, start_s, self._barred)
 
     def _lose_track(self) -> None:
         self._trust_s, self._following = 0.0, False
@@ -72,9 +89,9 @@ class Tracker:
 
     def pass_silence(self, now_s: float) -> None:
         """A short dropout leaves the placement open; a longer silence ends it."""
-        if self._open and now_s - self._last_heard_s > self._limits.lifted_s + self._tick_s:
+        if not self._lifted and now_s - self._last_heard_s > self._limits.lifted_s + self._tick_s:
             self._close()
-            self._status = None
+            self._lifted, self._status = True, None
 
     def push(self, logits: Floats, features: Floats) -> None:
         first, self._frames = self._frames, self._frames + len(logits)
@@ -110,7 +127,7 @@ class Tracker:
         self._away_s = self._away_s + self._tick_s if contact < limits.contact else 0.0
         gain = max((audible - limits.audible) / (1 - limits.audible), -1)
         self._trust_s = min(self._trust_s + gain * self._tick_s, _MOST_TRUST * limits.confirm_s)
-        lifted = self._away_s >= limits.lifted_s
+        lifted = self._lifted = self._away_s >= limits.lifted_s
         if lifted or self._trust_s <= 0:
             self._lose_track()
             if self._open and (
@@ -142,6 +159,7 @@ class Tracker:
 
     def _close(self) -> None:
         if self._open and self._open.counts:
+            self._closed_heard_s += self._open.heard_s
             self._closed.append(self._open.result())
             for name, verdict in self._open.verdicts.items():
                 self._closed_verdicts[name][verdict] += 1
@@ -152,8 +170,8 @@ class Tracker:
         for name, verdict in self._open.verdicts.items() if self._open and self._open.counts else ():
             if self._closed:
                 verdict = combine_verdicts(self._closed_verdicts[name] + Counter([verdict]))
-            if verdict != self._overall[name].verdict:
-                self._overall[name] = Finding(verdict, 0.0, None if verdict == "unsure" else round(now_s, 2))
+            if verdict != self.overall[name].verdict:
+                self.overall[name] = Finding(verdict, 0.0, None if verdict == "unsure" else round(now_s, 2))
 
     def status(self) -> Status:
         self._status = self._status or self._current_status()
@@ -167,7 +185,9 @@ class Tracker:
         codes = (trouble,) if trouble else ()
         advice = tuple(sentence(code, self._card.mode) for code in codes)
         if not (placement and placement.confirmed):
-            return Status(quality, advice, self._everything.findings(), advice_codes=codes)
+            return Status(
+                quality, advice, self._everything.findings(), advice_codes=codes, lifted=self._lifted
+            )
         number, heard_s, progress = (
             len(self._closed) + 1,
             round(placement.heard_s, 1),
@@ -184,7 +204,7 @@ class Tracker:
         """Over all placements: the probability and details are those of the one where each is likeliest."""
         placements = [placement.findings for placement in self.placements()] or [self._everything.findings()]
         combined = {}
-        for name, overall in self._overall.items():
+        for name, overall in self.overall.items():
             each = [findings[name] for findings in placements]
             clearest = max(each, key=lambda finding: (finding.verdict == "present", finding.probability))
             combined[name] = replace(
@@ -192,9 +212,26 @@ class Tracker:
             )
         return combined
 
+    @property
+    def heard_s(self) -> float:
+        """Of the organ, over all placements."""
+        return self._closed_heard_s + (self._open.heard_s if self._open and self._open.confirmed else 0)
+
     def quality_and_advice(self, duration_s: float) -> tuple[Quality, list[Advice]]:
-        decided, placed = (
-            all(one.verdict != "unsure" for one in self._overall.values()),
-            bool(self.placements()),
+        """For the whole stream: what was wrong with it, if anything was left unsure."""
+        cause, shortest_s = self._troubles.worst(), self._limits.shortest_s
+        if "unsure" not in required(self.overall):
+            return ("poor", [cause]) if cause == Advice.CLIPPING else ("good", [])
+        mostly_silent = (
+            self._troubles.now == Advice.SILENCE and self._troubles.ticks * self._tick_s <= duration_s / 2
         )
-        return self._troubles.overall(decided, placed, placed or bool(self.events), duration_s / self._tick_s)
+        if mostly_silent and not (self.events or self.heard_s):
+            return "no_signal", [Advice.SILENCE]
+        if cause != Advice.CLIPPING and duration_s < shortest_s + _SLACK_S:
+            return "poor", [Advice.TOO_SHORT]
+        if cause == Advice.KEEP_LISTENING:
+            enough = self.heard_s >= _AMPLE * shortest_s
+            return "good" if self.placements() else "poor", [
+                Advice.BORDERLINE if enough else Advice.TOO_SHORT
+            ]
+        return quality_of(cause), [cause]

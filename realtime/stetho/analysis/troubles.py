@@ -18,8 +18,10 @@ def quality_of(trouble: Advice | None) -> Quality:
 
 
 class Troubles:
-    def __init__(self, audible_above: float) -> None:
+    def __init__(self, audible_above: float, alone: bool) -> None:
+        """With the other mode running beside it, there is no need to point to that."""
         self._audible_above = audible_above
+        self._other_organ_advice = Advice.OTHER_ORGAN if alone else Advice.NOT_HEARD
         self._ticks: Counter[Advice | None] = Counter()
         self.restart(Advice.SILENCE)
 
@@ -45,27 +47,27 @@ class Troubles:
         if self.clipping:
             return Advice.CLIPPING
         if following and placement:
-            if "unsure" not in placement.verdicts.values():
+            if not placement.undecided:
                 return None
+            if placement.lacks_band:
+                return Advice.NARROW_BAND
             return Advice.TOO_NOISY if placement.noisy and placement.counts else Advice.KEEP_LISTENING
         if self._audible > self._audible_above or stretch_s < _SETTLING_S:
             return Advice.KEEP_LISTENING
         if self._contact < _NO_CONTACT_BELOW:
             return Advice.NO_CONTACT
         if self._other_organ > _OTHER_ORGAN_ABOVE:
-            return Advice.OTHER_ORGAN
+            return self._other_organ_advice
         return Advice.HOLD_STILL if placement or self._contact < _FIRM_CONTACT_ABOVE else Advice.TOO_NOISY
 
-    def overall(
-        self, decided: bool, placed: bool, confirmed: bool, ticks: float
-    ) -> tuple[Quality, list[Advice]]:
-        """What stood in the way for longest, in a stream of so many ticks, if anything was left unsure."""
+    def worst(self) -> Advice:
+        """What stood in the way for longest."""
         troubles = Counter({trouble: count for trouble, count in self._ticks.items() if trouble})
-        clipped = troubles[Advice.CLIPPING] > _MOSTLY_CLIPPED * self._ticks.total()
-        if decided:
-            return ("poor", [Advice.CLIPPING]) if clipped else ("good", [])
-        if not confirmed and self.now == Advice.SILENCE and self._ticks.total() <= ticks / 2:
-            return "no_signal", [Advice.SILENCE]
+        if troubles[Advice.CLIPPING] > _MOSTLY_CLIPPED * self._ticks.total():
+            return Advice.CLIPPING
         troubles[Advice.KEEP_LISTENING] //= 2  # every start has some of this, whatever is wrong
-        cause = Advice.CLIPPING if clipped else troubles.most_common(1)[0][0]
-        return "good" if cause == Advice.KEEP_LISTENING and placed else quality_of(cause), [cause]
+        return troubles.most_common(1)[0][0]
+
+    @property
+    def ticks(self) -> int:
+        return self._ticks.total()

@@ -5,11 +5,13 @@ from pathlib import Path
 import click
 
 from stetho.cli import options
+from stetho.cli.group import say
 
 
 @click.command("analyze")
 @click.argument("paths", nargs=-1, required=True, metavar="FILE_OR_FOLDER...")
 @options.analysis
+@options.channel
 @options.export
 @click.option(
     "--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes to use.  [default: one for each core]"
@@ -19,6 +21,7 @@ def command(
     mode: str,
     model: Path | None,
     as_json: bool,
+    channel: int | None,
     export: Path | None,
     formats: tuple[str, ...],
     jobs: int | None,
@@ -30,27 +33,27 @@ def command(
     """
     from contextlib import ExitStack
 
-    from stetho.batch import analyze_all
     from stetho.cli.results import printed_as_json, printed_as_text
-    from stetho.cli.startup import ready_model
-    from stetho.errors import ChoiceError
-    from stetho.results import Summary
+    from stetho.errors import StethoError
+    from stetho.live.startup import warm_up
+    from stetho.recordings import analyze_all
     from stetho.sources.file import find_recordings
 
-    if formats and not export:
-        raise ChoiceError("--as goes with --export FOLDER")
-    files, failed = list(find_recordings(paths)), False
-    ready_model(mode, model, live=False)
+    options.check_export(export, formats)
+    files, failed = list(find_recordings(paths, say)), False
+    warm_up(mode, model, say, live=False)
     with ExitStack() as closing:
         if export:
             from stetho.records.exports import Exports
             from stetho.records.visit import Visit
 
             exports = closing.enter_context(Exports(export, formats))
-        outcomes = zip(files, closing.enter_context(analyze_all(files, mode, model, jobs)), strict=True)
+        outcomes = zip(
+            files, closing.enter_context(analyze_all(files, mode, model, jobs, channel)), strict=True
+        )
         for outcome in printed_as_json(outcomes) if as_json else printed_as_text(outcomes, len(files)):
-            if not isinstance(outcome, Summary):
+            if isinstance(outcome, StethoError):
                 failed = True
             elif export:
-                exports.add(Visit.of_summaries([outcome]))
+                exports.add(Visit.of_summaries(outcome))
     raise SystemExit(failed)

@@ -8,25 +8,30 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from stetho.cli import options
+from stetho.cli.group import say
 from stetho.errors import StethoError, printable
+from stetho.findings import modes_in
 
 if TYPE_CHECKING:
     from stetho.models.model import Model
+
+_MOSTLY_SOUND = 0.05  # of the blocks may be silent
 
 
 def _measure(model: "Model", duration_s: float, given: dict[str, Any]) -> Iterator[dict[str, Any]]:
     import numpy as np
 
-    from stetho.cli.inputs import Input
+    from stetho.cli.running import ask_for_input
     from stetho.hardware.portaudio import library_messages_hidden
     from stetho.live import bench
+    from stetho.live.inputs import Input
     from stetho.sources.microphone import BLOCK_S
 
     rate, name = given["rate"] or 48_000, "simulated sound"
     if given["device"] is None:
         sound = bench.simulated_sound(model.card.mode, rate, duration_s)
     else:
-        with library_messages_hidden(), Input(**given).open_microphone()[0] as microphone:
+        with library_messages_hidden(), Input(ask_for_input, **given).open_microphone()[0] as microphone:
             meter, rate, name = (
                 bench.LiveMeter(microphone, model, duration_s),
                 microphone.rate,
@@ -35,7 +40,16 @@ def _measure(model: "Model", duration_s: float, given: dict[str, Any]) -> Iterat
         if sum(map(len, meter.sound)) < rate / 2:
             raise StethoError(f"{name} sent no sound; run `stetho doctor`")
         sound, intervals_s = np.concatenate(meter.sound), np.diff(microphone.callback_times)
+        silent_share = meter.silent_blocks / len(meter.sound)
+        if (
+            silent_share > _MOSTLY_SOUND
+        ):  # the model does not run on silence, which would flatter every figure
+            sound, name = (
+                bench.simulated_sound(model.card.mode, rate, duration_s),
+                "simulated sound, since the input was silent",
+            )
         live = {
+            "whole_path": silent_share <= _MOSTLY_SOUND,
             "lost_samples": meter.lost_samples,
             "gaps": meter.gaps,
             "cpu_share": round(meter.cpu_share, 4),
@@ -97,6 +111,10 @@ def _show(results: list[dict[str, Any]]) -> None:
         console.print(
             f"Live: {live['lost_samples']} samples lost in {live['gaps']} gaps, {live['cpu_share']:.1%} of a core"
         )
+        if not live["whole_path"]:
+            console.print(
+                "The input was silent, so the live figures leave out the model. Give it sound to time it all."
+            )
 
 
 @click.command("bench")
@@ -115,7 +133,10 @@ def command(mode: str, model: Path | None, as_json: bool, duration_s: float, **g
 
     It uses simulated sound, or with --device a live input.
     """
-    from stetho.cli.startup import ready_model
+    from stetho.live.startup import warm_up
+    from stetho.models.model import load_model
 
-    results = list(_measure(ready_model(mode, model), duration_s, given))
-    click.echo("\n".join(map(json.dumps, results))) if as_json else _show(results)
+    own = warm_up(mode, model, say)
+    for name in modes_in(mode):
+        results = list(_measure(load_model(name, own), duration_s, given))
+        click.echo("\n".join(map(json.dumps, results))) if as_json else _show(results)

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from stetho.cli import options
+from stetho.cli.group import say
 
 
 @click.command("demo")
@@ -29,8 +30,9 @@ def command(
 
     The dashboard goes on until you press q. Piped, or with --json, it ends after one round.
     """
-    from stetho.cli.session import monitor
-    from stetho.cli.startup import ready_model
+    from stetho.cli.running import Run
+    from stetho.live.session import Session
+    from stetho.live.startup import warm_up
     from stetho.sources.replay import Replay
     from stetho.sources.simulator import SimulatedPatient
     from stetho.terminal.screen import has_screen
@@ -38,4 +40,4 @@ def command(
     if as_json or not has_screen():
         duration_s = duration_s or SimulatedPatient(mode, patient).round_s
     with Replay(lambda: SimulatedPatient(mode, patient), speed) as replay:
-        monitor(replay, ready_model(mode, model), as_json, duration_s, play)
+        Run(Session(replay, mode, warm_up(mode, model, say)), as_json, play).monitor(duration_s)

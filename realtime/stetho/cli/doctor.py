@@ -28,18 +28,19 @@ def command(duration_s: float, write_profile: str | None, as_json: bool, **given
 
     Hold the chestpiece on a chest while it listens. The exit status is 1 if anything is wrong.
     """
-    from stetho.cli.checkup import Checkup
-    from stetho.cli.inputs import Input
+    from stetho.cli.running import ask_for_input
     from stetho.files.storage import check_unused, write_new
     from stetho.hardware.portaudio import library_messages_hidden
     from stetho.hardware.profiles import user_folder
+    from stetho.live.checkup import Checkup
+    from stetho.live.inputs import Input
 
     path = None
     if write_profile:
         path = check_unused(
             Path(write_profile) if Path(write_profile).suffix else user_folder() / f"{write_profile}.yaml"
         )
-    checkup, healthy = Checkup(Input(**given), duration_s), True
+    checkup, healthy = Checkup(Input(ask_for_input, **given), duration_s, say), True
     with library_messages_hidden():
         for check in checkup.checks():
             healthy &= check.passed

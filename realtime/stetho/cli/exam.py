@@ -1,13 +1,17 @@
 """stetho exam"""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from stetho.cli import options
-from stetho.errors import ChoiceError
+from stetho.cli.group import say
+from stetho.errors import ChoiceError, StethoError
 from stetho.findings import MODES
+
+if TYPE_CHECKING:
+    from stetho.records.exam import Exam
 
 
 @click.command("exam")
@@ -40,68 +44,76 @@ def command(
     **given: Any,
 ) -> None:
     """Be guided through an examination, and get its report."""
-    from stetho.cli.guided import GuidedSession
-    from stetho.cli.inputs import Input
-    from stetho.cli.session import Session
-    from stetho.cli.startup import ready_model
-    from stetho.files.storage import check_unused, timestamp, unused_sibling, write_new
+    from stetho.cli.running import Run, ask_for_input
+    from stetho.files.storage import timestamp
+    from stetho.findings import DEFAULT_MODE
     from stetho.hardware.portaudio import library_messages_hidden
-    from stetho.present import wording
-    from stetho.records.exam import Exam
-    from stetho.records.exports import Exports
+    from stetho.live.inputs import Input
+    from stetho.live.session import Session
+    from stetho.live.startup import warm_up
+    from stetho.records.exam import Exam, held
     from stetho.records.protocol import find_protocol
-    from stetho.records.visit import Visit
     from stetho.sinks.recorder import DEFAULT_FOLDER
-    from stetho.web.report import report_page
 
     if resume and (protocol or mode or patient or out):
         raise ChoiceError(
             "--resume takes the protocol, the patient and the folder from the examination itself"
         )
-    if formats and not export:
-        raise ChoiceError("--as goes with --export FOLDER")
-    if export:
-        check_unused(export)
-    if resume:
-        exam = Exam.open(resume)
-    else:
-        exam = Exam.plan(
-            out or DEFAULT_FOLDER / f"exam_{timestamp()}",
-            find_protocol(protocol or mode or "heart"),
-            patient or "",
-        )
-    models = [ready_model(name) for name in {site.mode for site in exam.protocol.sites}]
-    with library_messages_hidden():
-        source, profile = Input(**given).open(for_ears=play is not None)
-        with source:
-            session = Session(source, models[0], as_json)
-            session.pipeline.profile = profile
-            session.play(play)
-            exam.devices += [source.name] * (source.name not in exam.devices)
-            exam.save()
-            guided = GuidedSession(session, exam)
-            guided.run()
+    options.check_export(export, formats)
+    folder = resume or out or DEFAULT_FOLDER / f"exam_{timestamp()}"
 
-    visit, report, notes = Visit.of_exam(exam), None, list(filter(None, [guided.guide.failure]))
-    if any(record.done for record in exam.records) and not notes:
-        report = unused_sibling(exam.folder / "report.html")
-        write_new(report, report_page(visit))
-    complete = all(record.done for record in exam.records)
+    def read() -> Exam:
+        return (
+            Exam.open(folder)
+            if resume
+            else Exam.plan(folder, find_protocol(protocol or mode or DEFAULT_MODE), patient or "")
+        )
+
+    for name in {site.mode for site in read().protocol.sites}:
+        warm_up(name, None, say)
+    with library_messages_hidden():
+        source, profile = Input(ask_for_input, **given).open(for_ears=play is not None)
+        with source, held(folder):
+            exam, session = (
+                read(),
+                Session(source, profile=profile),
+            )  # again, now that nobody else can change it
+            run = Run(session, as_json, play)
+            run.lines.shows_sound, run.is_storing = False, True
+            session.examine(
+                exam, (lambda message: None) if run.on_screen else run.lines.send, attended=run.has_keys
+            )
+            run.go()
+            run.finish([_conclude(exam, export, formats, run.failures)])
+
+
+def _conclude(
+    exam: "Exam", export: Path | None, formats: tuple[str, ...], failures: list[str]
+) -> dict[str, Any]:
+    """Writes the report and the exports, and gives the last message. The result is told even if they fail."""
+    from stetho.files.storage import unused_sibling, write_new
+    from stetho.present import wording
+    from stetho.records.exports import Exports
+    from stetho.records.visit import Visit
+    from stetho.web.report import report_page
+
+    visit, report = Visit.of_exam(exam), None
     lines = [
-        *(finding.headline for finding in visit.findings),
+        *(one.headline for one in visit.findings),
         *[wording.DOES_NOT_RULE_OUT] * visit.any_absent,
+        *visit.faults,
     ]
+    if any(result.takes or result.skipped for result in visit.results):
+        try:
+            write_new(path := unused_sibling(exam.folder / "report.html"), report_page(visit))
+            report = str(path)
+            if export:
+                with Exports(export, formats) as exports:
+                    exports.add(visit)
+        except StethoError as error:
+            failures.append(str(error))
     lines += [f"The report to send: {report}"] * bool(report)
-    lines += [f"To go on: stetho exam --resume {exam.folder}"] * (not complete)
+    lines += [f"To go on: stetho exam --resume {exam.folder}"] * (not visit.complete)
     verdicts = {finding.name: finding.verdict for finding in visit.findings}
-    result = {
-        "folder": str(exam.folder),
-        "complete": complete,
-        "verdicts": verdicts,
-        "report": report and str(report),
-    }
-    session.finish([{"type": "exam", **result, "text": "\n".join(lines)}], notes)
-    if export and report:
-        with Exports(export, formats) as exports:
-            exports.add(visit)
-    raise SystemExit(bool(notes))
+    result = {"folder": str(exam.folder), "complete": visit.complete, "verdicts": verdicts, "report": report}
+    return {"type": "exam", **result, "text": "\n".join(lines)}

@@ -1,6 +1,8 @@
 """What both programs share: subcommands that load on demand, and errors as one line."""
 
+import errno
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -31,6 +33,11 @@ class Commands(click.Group):
         except StethoError as error:
             complain(error)
             ctx.exit(2 if isinstance(error, ChoiceError) else 1)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO):
+                raise
+            complain(f"the results could not be written: {error.strerror}")
+            os._exit(1)  # on its way out, Python would try again and print a traceback
 
 
 def complain(problem: object) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from stetho.cli import options
+from stetho.cli.group import say
 
 
 @click.command("listen")
@@ -24,22 +25,20 @@ def command(
     **given: Any,
 ) -> None:
     """Monitor a stethoscope live."""
-    from stetho.cli.inputs import Input
-    from stetho.cli.session import Session, monitor
-    from stetho.cli.startup import ready_model
+    from stetho.cli.running import Run, ask_for_input
     from stetho.hardware.portaudio import library_messages_hidden
-    from stetho.sinks.recorder import Recorder, recording_path
+    from stetho.live.inputs import Input
+    from stetho.live.session import Session
+    from stetho.live.startup import warm_up
+    from stetho.sinks.recorder import recording_path
 
-    path = None if record is None else recording_path(record)
-    loaded = ready_model(mode, model)
-
-    def prepare(session: Session) -> None:
-        session.pipeline.profile = profile
-        if path:
-            about = {"profile": profile and profile.name, "model": loaded.identity}
-            session.sinks.insert(0, Recorder(path, source, about, session.pipeline.summaries))
-
+    path, loaded = None if record is None else recording_path(record), warm_up(mode, model, say)
     with library_messages_hidden():
-        source, profile = Input(**given).open(for_ears=play is not None)
+        source, profile = Input(ask_for_input, **given).open(for_ears=play is not None)
         with source:
-            monitor(source, loaded, as_json, duration_s, play, prepare)
+            session = Session(source, mode, loaded, profile)
+            run = Run(session, as_json, play)
+            if path:
+                session.record(path)
+                run.is_storing = True
+            run.monitor(duration_s)

@@ -7,8 +7,17 @@ from typing import Any
 
 import click
 
-from stetho.findings import MODES
-from stetho.limits import EXPORT_FORMATS, MAX_CHANNELS, MAX_RATE_HZ, MIN_RATE_HZ, PCM_FORMATS
+from stetho.errors import ChoiceError
+from stetho.findings import BOTH, DEFAULT_MODE, MODES
+from stetho.limits import (
+    EXPORT_FORMATS,
+    FASTEST,
+    MAX_CHANNELS,
+    MAX_RATE_HZ,
+    MIN_RATE_HZ,
+    PCM_FORMATS,
+    SLOWEST,
+)
 
 Decorator = Callable[[Any], Any]
 
@@ -32,7 +41,7 @@ def _together(*decorators: Decorator) -> Decorator:
 
 
 mode = click.option(
-    "--mode", type=click.Choice(MODES, case_sensitive=False), default="heart", show_default=True
+    "--mode", type=click.Choice([*MODES, BOTH], case_sensitive=False), default=DEFAULT_MODE, show_default=True
 )
 model = click.option(
     "--model", type=click.Path(path_type=Path), help="An .onnx model in place of the shipped one."
@@ -45,12 +54,27 @@ duration = click.option(
 play = click.option(
     "--play", is_flag=False, flag_value="", metavar="[OUTPUT]", help="Send the sound to headphones."
 )
-SLOWEST, FASTEST = 0.1, 1000
 speed = click.option(
     "--speed", type=Number(SLOWEST, FASTEST), default=1.0, metavar="X", help="Times real time."
 )
 live = _together(analysis, duration, play)
 
+channel = click.option(
+    "--channel",
+    type=click.IntRange(1, MAX_CHANNELS),
+    metavar="N",
+    help="Counted from 1.  [default: the one that sounds like a body]",
+)
+one_person = _together(
+    mode,
+    channel,
+    click.option(
+        "--one-patient", is_flag=True, help="The files are one person's, although their names differ."
+    ),
+    click.option(
+        "--site", "sites", multiple=True, metavar="FILE=SITE", help="A file's site; may be repeated."
+    ),
+)
 device = _together(
     click.option("--device", metavar="NAME", help="An input's name, part of it, or its number."),
     click.option(
@@ -62,12 +86,7 @@ device = _together(
         metavar="HZ",
         help="[default: the device's own]",
     ),
-    click.option(
-        "--channel",
-        type=click.IntRange(1, MAX_CHANNELS),
-        metavar="N",
-        help="Counted from 1.  [default: the one with the sound]",
-    ),
+    channel,
 )
 device_or_pipe = _together(
     device,
@@ -104,3 +123,13 @@ export = _together(
     ),
     formats,
 )
+
+
+def check_export(folder: Path | None, formats: tuple[str, ...]) -> None:
+    """Before any work is done."""
+    from stetho.files.storage import check_empty
+
+    if folder:
+        check_empty(folder)
+    elif formats:
+        raise ChoiceError("--as goes with --export FOLDER")

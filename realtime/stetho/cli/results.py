@@ -4,20 +4,21 @@ from collections.abc import Iterable, Iterator
 
 import click
 
-from stetho.batch import Outcome
 from stetho.cli.group import complain
-from stetho.errors import printable
+from stetho.errors import StethoError, printable
+from stetho.findings import MODES
 from stetho.present import wording
+from stetho.recordings import Outcome
 from stetho.results import Summary
 from stetho.sinks.lines import json_line, plain_line
 
 
 def printed_as_json(outcomes: Iterable[tuple[str, Outcome]]) -> Iterator[Outcome]:
     for file, outcome in outcomes:
-        if isinstance(outcome, Summary):
-            print(json_line(outcome.to_dict()), flush=True)
-        else:
+        if isinstance(outcome, StethoError):
             print(json_line({"type": "error", "file": file, "message": str(outcome)}), flush=True)
+        else:
+            print(*(json_line(summary.to_dict()) for summary in outcome), sep="\n", flush=True)
         yield outcome
 
 
@@ -31,7 +32,7 @@ def _row(summary: Summary) -> list[str]:
         f"{summary.duration_s:.0f} s",
         quality,
         rate,
-        f"{findings}. {causes}".strip(". "),
+        printable(" ".join(filter(None, [f"{findings}.", causes, *summary.remarks])).strip(". ")),
     ]
 
 
@@ -39,7 +40,10 @@ def printed_as_text(outcomes: Iterable[tuple[str, Outcome]], count: int) -> Iter
     """One file in full; several as a table, after a progress bar."""
     if count == 1:
         for _, outcome in outcomes:
-            click.echo(plain_line(outcome.to_dict())) if isinstance(outcome, Summary) else complain(outcome)
+            if isinstance(outcome, StethoError):
+                complain(outcome)
+            else:
+                click.echo("\n".join(plain_line(summary.to_dict()) for summary in outcome))
             yield outcome
         return
     from rich.cells import cell_len, set_cell_size
@@ -47,25 +51,27 @@ def printed_as_text(outcomes: Iterable[tuple[str, Outcome]], count: int) -> Iter
     from rich.progress import track
 
     rows, problems, console = [], [], Console(stderr=True)
-    notes: dict[str | None, None] = {}
+    notes: dict[str, None] = {}
+    rate_names: dict[str, None] = {}
     for _, outcome in track(
         outcomes, "Analysing", count, console=console, transient=True, disable=not console.is_terminal
     ):
-        if isinstance(outcome, Summary):
-            rows.append(_row(outcome))
-            rate_name = wording.RATE_NAMES[outcome.mode][0]
-            notes |= dict.fromkeys(
-                [*outcome.advice, *wording.caveats(outcome.findings, outcome.experimental)]
-            )
-        else:
+        if isinstance(outcome, StethoError):
             problems.append(outcome)
+        else:
+            for summary in outcome:
+                rows.append(_row(summary))
+                rate_names[MODES[summary.mode].rate_name] = None
+                notes |= dict.fromkeys(
+                    [*summary.advice, *wording.caveats(summary.findings, summary.experimental)]
+                )
         yield outcome
     if rows:
         # Padded by hand: rich's Table takes as long over a row as the analysis of its recording does.
-        rows.insert(0, ["File", "Length", "Quality", rate_name, "Result"])
+        rows.insert(0, ["File", "Length", "Quality", " or ".join(rate_names), "Result"])
         widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
         rows.insert(1, ["─" * width for width in widths])
         lines = ["  ".join(map(set_cell_size, row, widths)).rstrip() for row in rows]
-        click.echo("\n".join([*lines, "", *filter(None, notes)]))
+        click.echo("\n".join([*lines, "", *notes]))
     for problem in problems:
         complain(problem)

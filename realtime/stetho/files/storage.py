@@ -58,9 +58,9 @@ def check_unused(path: Path) -> Path:
     return path
 
 
-def check_empty(folder: Path) -> None:
+def check_empty(folder: Path, but: str = "") -> None:
     with explained(folder):
-        if folder.exists() and any(folder.iterdir()):
+        if folder.exists() and any(path.name != but for path in folder.iterdir()):
             raise StethoError(f"{folder} is not empty, and nothing is ever overwritten; choose a new folder")
 
 

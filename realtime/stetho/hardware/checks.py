@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stetho.analysis.analyzers import Analyzers
 from stetho.analysis.gate import CLIPPED_ABOVE, Gate
 from stetho.arrays import Doubles, Floats
 from stetho.dsp.hum import HumCanceller
 from stetho.dsp.resample import Resampler
-from stetho.sources.channels import ChannelPicker
+from stetho.findings import BOTH
 
 _RATE = 4000
 _LOW_END_MISSING_DB = -12.0  # a chest, and even a room, is louder at 30 to 80 Hz than at 250 to 600
@@ -22,10 +23,14 @@ class Check(NamedTuple):
     cure: str = ""
 
 
-def liveliest_channel(frames: Floats, rate: int) -> int:
-    picker = ChannelPicker(rate, len(frames))
-    picker.push(frames)
-    return picker.channel
+def stethoscope_channel(frames: Floats, rate: int) -> int:
+    """Counted from 1."""
+    analyzers = Analyzers(BOTH, rate)
+    return analyzers.push_channels(frames).channel
+
+
+def _alike(one: Floats, other: Floats) -> bool:
+    return bool(min(np.std(one - other), np.std(one + other)) < 0.5 * other.std())
 
 
 def _density(sound: Floats) -> Doubles:
@@ -45,19 +50,19 @@ def _hum_check(sound: Floats) -> Check:
 
 
 def sound_checks(frames: Floats, rate: int, channel: int | None) -> Iterator[Check]:
-    """`frames` has shape (channels, n) and lasts 2 s or more. `channel` counts from 0, if one is set."""
+    """`frames` has shape (channels, n) and lasts 2 s or more. `channel` counts from 1, if one is set."""
     if not np.ptp(frames, axis=1).any():
         cure = "Give this terminal permission to use the microphone, unmute the input, and switch the stethoscope on."
         yield Check("signal", False, "the input is all zeros", cure)
         return
-    best = liveliest_channel(frames, rate)
-    samples = np.ascontiguousarray(frames[best])
+    best = stethoscope_channel(frames, rate)
+    samples = np.ascontiguousarray(frames[best - 1])
     yield Check("signal", True, f"peak {20 * np.log10(np.abs(samples).max() + 1e-9):.0f} dBFS")
-    if channel is not None and frames[channel].std() < 0.5 * samples.std():
-        finding = f"channel {channel + 1} is chosen, but the sound is on channel {best + 1}"
-        yield Check("channel", False, finding, f"Give --channel {best + 1}, or leave the choice to stetho.")
+    if channel and channel != best and not _alike(frames[channel - 1], samples):
+        finding = f"channel {channel} is chosen, but the sound is on channel {best}"
+        yield Check("channel", False, finding, f"Give --channel {best}, or leave the choice to stetho.")
     else:
-        yield Check("channel", True, f"the sound is on channel {best + 1} of {len(frames)}")
+        yield Check("channel", True, f"the sound is on channel {best} of {len(frames)}")
 
     gate = Gate(rate, (len(samples) + 1) / rate)
     gate.pass_sound(samples[gate.find_sound(samples) :])

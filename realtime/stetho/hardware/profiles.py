@@ -8,11 +8,11 @@ import yaml
 
 from stetho.errors import ChoiceError, InvalidValueError
 from stetho.files import settings
+from stetho.findings import MODES
 from stetho.limits import MAX_CHANNELS, MAX_RATE_HZ, MIN_RATE_HZ, PCM_FORMATS
 
 PROFILE_VERSION = 1
 GENERIC = "generic-usb"
-_NEEDED_HZ = {"heart": (100, 400), "lung": (200, 800)}
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Profile:
     sources: dict[str, str] = field(default_factory=dict)
 
     def band_warning(self, mode: str) -> str | None:
-        low_hz, high_hz = _NEEDED_HZ[mode]
+        low_hz, high_hz = MODES[mode].needed_hz
         if self.band_hz and (self.band_hz[0] > low_hz or self.band_hz[1] < high_hz):
             return (
                 f"This device's usable band lacks part of {low_hz} to {high_hz} Hz, which {mode} sounds need."

@@ -3,16 +3,19 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
-from stetho.analysis.analyzer import ORGANS, Analyzer
-from stetho.analysis.heart import Heart
+from stetho.advice import Advice
+from stetho.analysis.analyzer import Analyzer
 from stetho.analysis.tracker import Tracker
 from stetho.arrays import Floats
 from stetho.dsp.frontend import resampler_for
 from stetho.dsp.resample import Resampler
+from stetho.findings import MODES, findings_of
 from stetho.models.model import Model, ModelStream
 from stetho.pipeline import Pipeline
 from stetho.results import Update
@@ -38,9 +41,10 @@ class Timing:
 
 
 def simulated_sound(mode: str, rate: int, length_s: float) -> Floats:
-    make, kind = (simulator.heart_sound, "murmur") if mode == "heart" else (simulator.lung_sound, "wheeze")
-    sound = make(np.random.default_rng(0), kind, length_s)[0]
-    return Resampler(simulator.RATE, rate).push(sound.astype(np.float32))
+    patient = simulator.SimulatedPatient(mode, findings_of(mode)[0])
+    blocks = islice(patient.blocks(), int(length_s / simulator.PLACEMENT_S) + 1)
+    sound = np.concatenate([block.samples for block in blocks])[: round(length_s * patient.rate)]
+    return Resampler(patient.rate, rate).push(sound)
 
 
 def _timed(work: Callable[..., Any], *inputs: list[Any]) -> tuple[list[float], list[Any]]:
@@ -56,7 +60,7 @@ def stage_timings(model: Model, sound: Floats, rate: int, block_ms: int) -> Iter
     """Each stage on the outputs of the one before, then all of them from a write to the ring buffer."""
     card, size = model.card, rate * block_ms // 1000
     blocks = [sound[start : start + size] for start in range(0, len(sound) - size + 1, size)]
-    stream, tracker = ModelStream(model), Tracker(ORGANS[card.mode](card), lambda tick: 0.0)
+    stream, tracker = ModelStream(model), Tracker(card, lambda tick: 0.0, rate)
     stages = card.feature_chain(rate).stages | {"model": stream.logits}
     values = [blocks]
     for stage, work in stages.items():
@@ -81,7 +85,7 @@ def algorithmic_delays_ms(model: Model, rate: int) -> dict[str, float]:
         "resampler": resampler_for(spec, rate).delay_s,
         "window": (spec.window_s + spec.hop_s) / 2,
         "model look-ahead": card.lag_frames * spec.hop_s,
-        "decoder": (Heart.DECODING.lag_frames if card.mode == "heart" else 0) * spec.hop_s,
+        "decoder": resolve_name(MODES[card.mode].organ).LAG_FRAMES * spec.hop_s,
     }
     return {
         name: round(1000 * delay_s, 1)
@@ -100,7 +104,7 @@ class LiveMeter(Sink):
     def __init__(self, source: Source, model: Model, duration_s: float) -> None:
         self.latencies_s: list[float] = []
         self.sound: list[Floats] = []
-        self.lost_samples = self.gaps = 0
+        self.lost_samples = self.gaps = self.silent_blocks = 0
         self._pipeline, self._give_up_at = (
             Pipeline(source, model.card.mode, model),
             time.monotonic() + duration_s + 3,
@@ -116,6 +120,7 @@ class LiveMeter(Sink):
         )
         if update.captured_at and len(update.samples):
             self.latencies_s.append(time.monotonic() - update.captured_at)
+            self.silent_blocks += Advice.SILENCE in update.advice_codes
             self.sound.append(update.samples)
         if time.monotonic() > self._give_up_at:
             self._pipeline.stop()

@@ -1,58 +1,49 @@
 """Walks through an examination hands-free: starts on contact, ends a site on enough good sound, asks for retakes."""
 
-from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from stetho.analysis.analyzer import Analyzer
-from stetho.arrays import Floats
+from stetho.errors import StethoError
+from stetho.live.take_store import TakeStore
+from stetho.live.taking import LookBack, Taking
 from stetho.pipeline import Pipeline
 from stetho.present import wording
 from stetho.records.exam import Exam
 from stetho.records.protocol import ChestSite
-from stetho.results import Summary, Update
+from stetho.records.takes import Take
+from stetho.results import Update
 from stetho.sinks import Sink
 
 MOST_TRIES = 3
-_PATIENCE = 2.5  # a take is given up after this many times its good seconds
-_LOOK_BACK_S = 6.0
-_LIFTED_EARLY = "The chestpiece was lifted too soon."
-_BORDERLINE = "The sound was clear, but not enough so for a verdict."
-_GAP = "Some of the sound was lost."
-
-
-@dataclass
-class _Take:
-    placement: int
-    began_s: float
-    sound: list[Floats] = field(default_factory=list)
-    good_s: float = 0.0
+LONGEST_NOTE = 1000
+_STOPPED = "The take was stopped."
 
 
 class Guide(Sink):
-    """Its keys may be pressed from any thread; they take effect with the next update."""
+    """Call it only from the pipeline's thread. If `attended`, the last site leads to a review and not to the end."""
 
-    def __init__(self, exam: Exam, pipeline: Pipeline, tell: Callable[[dict[str, Any]], None]) -> None:
-        self.exam, self._pipeline, self._tell, self._rate = exam, pipeline, tell, pipeline.source.rate
-        self.outcomes = {n: exam.summary_of(r.chosen) for n, r in enumerate(exam.records) if r.chosen}
-        self.skipped = {n for n, record in enumerate(exam.records) if record.skipped}
-        self.index = next((n for n, record in enumerate(exam.records) if not record.done), 0)
-        self.finished = self.paused = False
-        self.retake_reason, self.last_result = "", ""
-        self._take: _Take | None = None
-        self._used_placement: int | None = None
-        self._placement: int | None = None
+    def __init__(
+        self, exam: Exam, pipeline: Pipeline, tell: Callable[[dict[str, Any]], None], attended: bool = False
+    ) -> None:
+        self.exam, self._pipeline, self._tell, self._attended = exam, pipeline, tell, attended
+        self._store, self._look_back = (
+            TakeStore(exam, pipeline.source, self._fail),
+            LookBack(pipeline.source.rate),
+        )
+        self._to_do = {n for n in range(len(exam.records)) if not exam.result(n).judged}
+        self.index, self.reviewing = min(self._to_do, default=0), False
+        self.retake_reason = self.last_result = ""
+        self.changes = 0
+        """Counts what was stored, so that a view of it need not be made anew for every frame."""
+        self._taking: Taking | None = None
+        self._just_done: int | None = None
+        self._draft: tuple[int, str] | None = None
+        self._made: list[str] = []
+        self._touching = self._needs_lift = self._chosen_by_hand = False
         self._tries = 0
-        self._recent: deque[Update] = deque()
-        self._pressed: deque[Callable[[], None]] = deque()
-        self._disk = ThreadPoolExecutor(1)
-        self._pipeline.mode = self.site.mode
-        self._announce()
+        pipeline.mode = self.site.mode
+        self._move_on(self.index)
 
     @property
     def site(self) -> ChestSite:
@@ -60,177 +51,171 @@ class Guide(Sink):
 
     @property
     def progress(self) -> float:
-        return min(take.good_s / self.site.seconds, 1) if (take := self._take) else 0.0
+        return min(taking.good_s / taking.site.seconds, 1) if (taking := self._taking) else 0.0
 
     @property
     def instruction(self) -> str:
-        if self._take:
+        if self.reviewing:
+            return "Review the results, then finish."
+        if self._taking:
             return "Listening. Hold still."
-        if self._used_placement is not None:
-            return (
-                "Lift the chestpiece, then place it again."
-                if self.retake_reason
-                else "Lift the chestpiece and move it here."
-            )
+        if self._needs_lift:
+            return f"Lift the chestpiece{', then place it again' if self.retake_reason else ' and move it here'}."
         return "Place the chestpiece here."
-
-    def press(self, action: Callable[..., None], *arguments: object) -> None:
-        self._pressed.append(partial(action, *arguments))
 
     def skip(self) -> None:
         """A site that already has a result keeps it."""
-        if self.index not in self.outcomes:
-            self.skipped.add(self.index)
-            self._store(self._mark_skipped, self.index)
-        self._move_on()
+        if not self.reviewing:
+            self._break_off()
+            self.exam.records[self.index].skipped = not self.exam.records[self.index].chosen
+            self._save()
+            self._to_do.discard(self.index)
+            self._move_on(self.index)
+
+    def choose(self, index: int) -> None:
+        """Go to any site. The chestpiece must be lifted first, so that the last site's sound is not filed there."""
+        if index not in range(len(self.exam.records)):
+            raise StethoError(f"there is no site {index + 1}")
+        self._break_off()
+        self._go_to(index)
+
+    def step(self, by: int) -> None:
+        """To the next or the last site. In the review it only moves the selection."""
+        index = min(max(self.index + by, 0), len(self.exam.records) - 1)
+        if self.reviewing:
+            self.index = index
+        else:
+            self.choose(index)
 
     def redo(self) -> None:
-        """Start again where the chestpiece is, or, between sites, at the one just done."""
-        if self._take is None and not self.retake_reason and self.index not in self.outcomes:
-            self._go_to(max(self.index - 1, 0))
-        self.start_here()
-
-    def back(self) -> None:
-        self._go_to(max(self.index - 1, 0))
+        """The site under way or just done, where the chestpiece is. In the review, the one selected."""
+        on_the_spot = self._taking or self._just_done == self.index or not self.reviewing
+        if (
+            self._just_done is not None
+            and not (self._taking or self.reviewing)
+            and (self._needs_lift or not self._chosen_by_hand)
+        ):
+            self._go_to(self._just_done)
+        elif self.reviewing:
+            self._go_to(self.index)
+        if on_the_spot:
+            self.start_here()
 
     def start_here(self) -> None:
-        """For a chestpiece that was slid to the next site, not lifted."""
-        self._take = self._used_placement = None
-        self._recent.clear()
-        self._pipeline.restart_analysis()
+        """For a chestpiece that was slid to the site, not lifted."""
+        if not self.reviewing:
+            self._break_off()
+            self._needs_lift, self._pipeline.mode = False, self.site.mode
+            self._look_back.clear()
+            self._pipeline.restart_analysis()
+
+    def review(self) -> None:
+        self._break_off()
+        self.reviewing = True
+        if not self._attended:
+            self._pipeline.stop()
+
+    def draft(self, index: int, text: str | None) -> None:
+        """A note that is being typed. No take starts meanwhile, and it is kept if the examination ends."""
+        self._draft = None if text is None else (index, text)
 
     def note(self, index: int, text: str) -> None:
-        self._store(self._add_note, index, text)
+        self._draft = None
+        if text.strip():
+            self.exam.records[index].notes.append(text.strip()[:LONGEST_NOTE])
+            self._save()
 
-    def _mark_skipped(self, index: int) -> None:
-        self.exam.records[index].skipped = True
-        self.exam.save()
+    def set_aside(self, index: int, take: str, reason: str) -> None:
+        self._draft = None
+        self.exam.set_aside(index, take, reason[:LONGEST_NOTE])
+        self._save()
 
-    def _add_note(self, index: int, text: str) -> None:
-        self.exam.records[index].notes.append(text)
-        self.exam.save()
+    def _fail(self, failure: str) -> None:
+        self.failure = self.farewell = self.notice = failure
+        self._pipeline.stop()
 
-    def _store(self, job: Callable[..., None], *arguments: object) -> None:
-        def check(outcome: Future[None]) -> None:
-            if error := outcome.exception():
-                self.failure = f"NOT SAVED: {error}. What was saved before is kept."
-                self._pipeline.stop()
+    def _save(self) -> None:
+        self.changes += 1
+        self._store.save_index()
 
-        self._disk.submit(job, *arguments).add_done_callback(check)
+    def _go_to(self, index: int, by_hand: bool = True) -> None:
+        self.index, self.reviewing, self._tries, self.retake_reason = index, False, 0, ""
+        self._chosen_by_hand, self._needs_lift = by_hand, self._needs_lift or self._touching
+        text = f"Site {index + 1} of {len(self.exam.records)}: {self.site.name}. {self.site.hint}"
+        self._tell({"type": "site", "number": index + 1, "site": self.site.name, "text": text})
 
-    def _go_to(self, index: int) -> None:
-        self.index, self._take, self._tries, self.retake_reason = index, None, 0, ""
-        self._used_placement = self._placement
-        self._announce()
-
-    def _announce(self) -> None:
-        text = f"Site {self.index + 1} of {len(self.exam.records)}: {self.site.name}. {self.site.hint}"
-        self._tell({"type": "site", "number": self.index + 1, "site": self.site.name, "text": text})
-
-    def _move_on(self) -> None:
-        count = len(self.exam.records)
-        later = ((self.index + step) % count for step in range(1, count))
-        if (
-            index := next((n for n in later if n not in self.outcomes and n not in self.skipped), None)
-        ) is None:
-            self.finished, self._take = True, None
-            self._pipeline.stop()
+    def _move_on(self, first: int) -> None:
+        if self._to_do:
+            self._go_to(min(self._to_do, key=lambda n: (n < first, n)), by_hand=False)
         else:
-            self._go_to(index)
+            self.review()
 
     def write(self, update: Update) -> None:
-        self._placement = update.status.placement
-        if self._pressed:
-            self._pressed.popleft()()
-        elif self._take:
-            self._go_on(self._take, update)
-        elif not self.finished:
-            self._wait_for_contact(update)
-
-    def _wait_for_contact(self, update: Update) -> None:
-        placement, recent = update.status.placement, self._recent
-        if (
-            update.gap_samples
-            or update.mode != self.site.mode
-            or (placement and placement == self._used_placement)
-        ):
-            recent.clear()
-        if len(update.samples):
-            recent.append(update)
-        while recent and recent[0].time_s < update.time_s - _LOOK_BACK_S:
-            recent.popleft()
-        if placement != self._used_placement:
-            self._used_placement = None
-        if self._used_placement is not None:
-            return
-        if update.mode != self.site.mode:  # only now: the other mode would take the old site for a new one
+        taking, status = self._taking, update.status
+        self._touching = not status.lifted and (self._touching or bool(status.placement))
+        self._needs_lift &= self._touching
+        if taking and (reason := taking.break_in(update)) is not None:
+            self._end_take(taking, reason or _STOPPED)
+        elif taking:
+            is_over = taking.add(update)
+            if taking.worth_keeping:
+                self._store.write(taking.path, taking.unstored())
+            if is_over:
+                self._end_take(taking)
+        elif self._needs_lift or self.reviewing:
+            self._look_back.clear()
+        elif update.mode != self.site.mode:  # only now: the other mode would take the old site for a new one
             self._pipeline.mode = self.site.mode
-        elif placement and recent and not self.paused:
-            sound = np.concatenate([one.samples for one in recent])[
-                -round((update.status.heard_s + 0.4) * self._rate) :
-            ]
-            self._take = _Take(placement, update.time_s - len(sound) / self._rate, [sound])
-            recent.clear()
+        else:
+            self._look_back.add(update)
+            if status.placement and len(update.samples) and not self._draft:
+                sound, path = self._look_back.take(status.heard_s), self.exam.next_take(self.index)
+                self._taking = Taking(self.site, path, self._pipeline.source.rate, sound, update)
 
-    def _go_on(self, take: _Take, update: Update) -> None:
-        status = update.status
-        if update.gap_samples or status.placement != take.placement:
-            return self._end_take(take, _GAP if update.gap_samples else _LIFTED_EARLY)
-        take.sound.append(update.samples)
-        length_s = update.time_s - take.began_s
-        take.good_s = min(status.heard_s, length_s)
-        decided = all(finding.verdict != "unsure" for finding in status.findings.values())
-        if (decided and take.good_s >= self.site.seconds) or length_s >= _PATIENCE * self.site.seconds:
-            self._end_take(take)
+    def _break_off(self) -> None:
+        """A take under way is kept, for the site at which it began."""
+        if taking := self._taking:
+            self._keep(taking, _STOPPED)
 
-    def _end_take(self, take: _Take, cut_short: str = "") -> None:
-        """The saved sound is analysed afresh, so that the result is exactly that of its WAV."""
-        sound, analyzer = np.concatenate(take.sound), Analyzer(self.site.mode, self._rate)
-        analyzer.push(sound)
-        summary, self._take = analyzer.summary(), None
-        if not summary.placements and cut_short:  # a mere touch
-            self.retake_reason = cut_short
-            return
-        verdicts, self._tries = {finding.verdict for finding in summary.findings.values()}, self._tries + 1
-        enough = take.good_s >= 0.7 * self.site.seconds or not cut_short
-        good = enough and ("unsure" not in verdicts or "present" in verdicts)
+    def _keep(self, taking: Taking, cut_short: str) -> str:
+        """Returns why the site must be taken again, if it must."""
+        record, summary, self._taking = self.exam.records[self.index], taking.summary(), None
+        trouble, name = taking.trouble(summary, cut_short), taking.path.name
+        if cut_short and not taking.worth_keeping:
+            return trouble
+        self._tries, self._just_done, self._chosen_by_hand = self._tries + 1, self.index, False
+        self._store.write(taking.path, taking.unstored())
+        self._store.finish(taking.path, summary)
+        self.exam.takes[name] = Take(name, summary)
+        self._made.append(name)
+        record.takes.append(name)
         # After the last try a poor take counts, as unsure, but never in place of an earlier result.
-        counts = good or (self._tries >= MOST_TRIES and self.index not in self.outcomes)
-        self._store(
-            self.exam.add_take,
-            self.index,
-            sound,
-            self._rate,
-            self._pipeline.source.sample_bytes,
-            summary,
-            counts,
-        )
-        if counts:
-            self._accept(summary)
-        if good or self._tries >= MOST_TRIES:
-            return self._move_on()
-        advice = next((one for one in summary.advice if one != wording.KEEP_LISTENING), _BORDERLINE)
-        self.retake_reason, self._used_placement = cut_short or advice, self._placement
-        self._tell(
-            {
-                "type": "retake",
-                "site": self.site.name,
-                "reason": self.retake_reason,
-                "text": f"Again, please. {self.retake_reason}",
-            }
-        )
+        if not trouble or (self._tries >= MOST_TRIES and not cut_short and not record.chosen):
+            record.chosen, record.skipped = name, False
+            self._to_do.discard(self.index)
+        if record.chosen == name or self.exam.takes[name].heard:
+            result = self.exam.result(self.index)
+            heard = ", ".join(wording.verdict_text(one, result.verdict(one)) for one in result.needed)
+            self.last_result = f"{self.site.name}: {heard}"
+            self._tell(summary.to_dict() | {"source": self.site.name, "site": self.site.name})
+        self._save()
+        return trouble
 
-    def _accept(self, summary: Summary) -> None:
-        self.outcomes[self.index] = summary
-        self.skipped.discard(self.index)
-        heard = ", ".join(
-            wording.verdict_text(name, found.verdict) for name, found in summary.findings.items()
+    def _end_take(self, taking: Taking, cut_short: str = "") -> None:
+        trouble = self._keep(taking, cut_short)
+        if not trouble or self._tries >= MOST_TRIES:
+            self._to_do.discard(self.index)
+            self._needs_lift = self._touching
+            return self._move_on(self.index)
+        self.retake_reason, self._needs_lift = trouble, self._touching and not cut_short
+        self._tell(
+            {"type": "retake", "site": self.site.name, "reason": trouble, "text": f"Again, please. {trouble}"}
         )
-        self.last_result = f"{self.site.name}: {heard}"
-        self._tell(summary.to_dict() | {"source": self.site.name, "site": self.site.name})
 
     def close(self) -> None:
-        """A take that was under way is kept too, if it can be judged."""
-        if self._take:
-            self._end_take(self._take, "The examination was stopped.")
-        self._disk.shutdown()
+        self._break_off()
+        if self._draft:
+            self.note(*self._draft)
+        self._store.close()
+        for name in set(self._made) - self._store.saved:
+            self.exam.takes[name] = replace(self.exam.takes[name], fault=f"{name} could not be saved.")

@@ -3,30 +3,19 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from stetho.findings import MODES, kind_of
 from stetho.results import Finding
 
 NOT_A_MEDICAL_DEVICE = "For research and teaching. Not a medical device."
 DOES_NOT_RULE_OUT = "This does not rule out disease."
 
-SILENCE = "No signal: check the cable, the input volume and the microphone permission."
-NO_CONTACT = "No contact: hold the chestpiece flat against bare skin."
-TOO_NOISY = "Too noisy: quieten the room, or find a spot where the sound is clearer."
-CLIPPING = "Clipping: turn the input volume down."
-HOLD_STILL = "Hold still: the chestpiece is moving or rubbing."
-KEEP_LISTENING = "Keep listening: more sound is needed for a verdict."
-OTHER_MODE = {
-    "heart": "This sounds like breathing, not a heart: try lung mode (--mode lung).",
-    "lung": "This sounds like a heart, not breathing: try heart mode (--mode heart).",
-}
-
-RATE_KEYS = {"heart": "heart_rate_bpm", "lung": "breath_rate_per_min"}
-RATE_NAMES = {"heart": ("Heart rate", "bpm"), "lung": ("Breath rate", "a minute")}
 SIGNS = {"present": "▲", "absent": "○", "unsure": "?"}
 QUALITY_NAMES = {"good": "good", "poor": "poor", "no_signal": "no signal"}
 
 
 def verdict_text(name: str, verdict: str) -> str:
-    return {"present": f"{name} heard", "absent": f"no {name} heard", "unsure": f"{name}: unsure"}[verdict]
+    words = kind_of(name).words
+    return {"present": f"{words} heard", "absent": f"no {words} heard", "unsure": f"{words}: unsure"}[verdict]
 
 
 def probability_text(probability: float) -> str:
@@ -34,27 +23,28 @@ def probability_text(probability: float) -> str:
     return "<1%" if probability < 0.01 else ">99%" if probability > 0.99 else f"{probability:.0%}"
 
 
-def details_text(finding: Finding) -> str:
-    forms = {"pitch_hz": "{:.0f} Hz", "time_share": "{:.0%} of the time"}
-    details = dict(finding.details)
+def details_text(name: str, finding: Finding) -> str:
+    forms, details = kind_of(name).details, dict(finding.details)
     if details.get("phase") == "systolic" and "timing" in details:
         del details["phase"]  # the timing names it
     return ", ".join(forms.get(key, "{}").format(value) for key, value in details.items())
 
 
-def finding_text(name: str, finding: Finding) -> str:
-    """Such as "murmur heard (probability 96%; holosystolic, loud)". An unsure finding shows no number."""
+def strength_text(name: str, finding: Finding) -> str:
+    """An unsure finding shows no number."""
     if finding.verdict == "unsure":
-        return verdict_text(name, "unsure")
-    of_what = f" of {name}" * (finding.verdict == "absent")
-    notes = filter(
-        None, [f"probability{of_what} {probability_text(finding.probability)}", details_text(finding)]
-    )
-    return f"{verdict_text(name, finding.verdict)} ({'; '.join(notes)})"
+        return ""
+    return f"probability{f' of {kind_of(name).words}' * (finding.verdict == 'absent')} {probability_text(finding.probability)}"
+
+
+def finding_text(name: str, finding: Finding) -> str:
+    """Such as "murmur heard (probability 96%; holosystolic, loud)"."""
+    notes = "; ".join(filter(None, [strength_text(name, finding), details_text(name, finding)]))
+    return verdict_text(name, finding.verdict) + (notes and f" ({notes})")
 
 
 def rate_text(mode: str, rate_per_min: float | None) -> str:
-    return "not measured" if rate_per_min is None else f"{rate_per_min:.0f} {RATE_NAMES[mode][1]}"
+    return "not measured" if rate_per_min is None else f"{rate_per_min:.0f} {MODES[mode].rate_unit}"
 
 
 def caveats(findings: Mapping[str, Finding], experimental: str | None = None) -> list[str]:
@@ -80,9 +70,16 @@ def summary_lines(summary: Mapping[str, Any]) -> Iterator[str]:
     quality = QUALITY_NAMES[summary["quality"]]
     yield f"{summary.get('source') or summary['file']}: {summary['duration_s']:.1f} s, {mode} mode, quality {quality}"
     yield from (f"  {finding_text(name, found)}" for name, found in findings.items())
-    rate = f"{RATE_NAMES[mode][0].lower()} {rate_text(mode, summary[RATE_KEYS[mode]])}"
+    rate = f"{MODES[mode].rate_name.lower()} {rate_text(mode, summary[MODES[mode].rate_key])}"
     yield f"  {'; '.join(filter(None, [rate, intervals_text(summary)]))}"
     for number, placement in enumerate(placements if len(placements) > 1 else [], 1):
         heard = ", ".join(finding_text(name, found) for name, found in findings_of(placement).items())
         yield f"  placement {number}, {placement['start_s']:.0f} to {placement['end_s']:.0f} s: {heard}"
-    yield from (f"  {note}" for note in (*summary["advice"], *caveats(findings, summary["experimental"])))
+    yield from (
+        f"  {note}"
+        for note in (*summary["advice"], *summary["remarks"], *caveats(findings, summary["experimental"]))
+    )
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]

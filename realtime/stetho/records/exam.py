@@ -2,20 +2,29 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
+from typing import Any
 
-from stetho.arrays import Floats
+from filelock import FileLock, Timeout
+
 from stetho.errors import StethoError
-from stetho.files.storage import WavWriter, check_empty, explained, replace_json, write_new
+from stetho.files.storage import check_empty, explained, replace_json
+from stetho.recordings import analyze
 from stetho.records.protocol import Protocol, parse_protocol
+from stetho.records.takes import SiteResult, Take, holds_sound
 from stetho.results import Summary
 
-EXAM_VERSION = 1
+EXAM_VERSION = 2
 INDEX_NAME = "exam.json"
+_LOCK_NAME = ".lock"
 _LARGEST_JSON_BYTES = 20_000_000
+_TAKE_NAME = re.compile(r"(\d\d)-[a-z0-9-]+-take(\d+)\.wav")
+_DAMAGE = (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
 @dataclass
@@ -23,19 +32,33 @@ class SiteRecord:
     takes: list[str] = field(default_factory=list)
     """Each WAV's name, oldest first. None is ever removed."""
     chosen: str | None = None
-    """The take that counts."""
+    """The take that gives the site's result, unless another holds a finding."""
     skipped: bool = False
     notes: list[str] = field(default_factory=list)
-
-    @property
-    def done(self) -> bool:
-        return self.skipped or self.chosen is not None
+    set_aside: dict[str, str] = field(default_factory=dict)
+    """The takes that the user ruled out, each with their reason."""
 
 
-def _read_json(path: Path) -> dict:
+def _read_json(path: Path) -> dict[str, Any]:
     if not path.is_file() or path.stat().st_size > _LARGEST_JSON_BYTES:
-        raise StethoError(f"{path} is missing or is not an examination's file")
+        raise ValueError
     return dict(json.loads(path.read_bytes()))
+
+
+@contextmanager
+def held(folder: Path) -> Iterator[None]:
+    """While an examination is changed. The system lets go of it however the program ends."""
+    lock = FileLock(folder / _LOCK_NAME, blocking=False, mode=0o600, thread_local=False)
+    with explained(folder):
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise StethoError(f"{folder} is in use by another stetho; finish that one first") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 @dataclass
@@ -46,6 +69,8 @@ class Exam:
     patient: str = ""
     devices: list[str] = field(default_factory=list)
     started: str = field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
+    takes: dict[str, Take] = field(default_factory=dict)
+    """By name, as far as they have been read."""
 
     @classmethod
     def plan(cls, folder: Path, protocol: Protocol, patient: str) -> "Exam":
@@ -55,11 +80,13 @@ class Exam:
                 raise StethoError(
                     f"{folder} holds an examination; go on with it with --resume, or choose another name"
                 )
-        check_empty(folder)
+        check_empty(folder, but=_LOCK_NAME)
         return cls(folder, protocol, [SiteRecord() for _ in protocol.sites], patient)
 
     @classmethod
     def open(cls, folder: Path) -> "Exam":
+        if not (folder / INDEX_NAME).is_file():
+            raise StethoError(f"{folder} is not an examination's folder: it has no {INDEX_NAME}")
         try:
             stored = _read_json(folder / INDEX_NAME)
             if stored["version"] > EXAM_VERSION:
@@ -72,6 +99,7 @@ class Exam:
             ]
             for record in records:
                 record.notes = list(map(str, record.notes))
+                record.set_aside = {name: str(reason) for name, reason in record.set_aside.items()}
                 # A folder that came from someone else must not put other files into a report.
                 if any(Path(name).name != name or (folder / name).is_symlink() for name in record.takes):
                     raise ValueError
@@ -81,13 +109,32 @@ class Exam:
                 list(map(str, stored["devices"])),
                 datetime.fromisoformat(stored["started"]).isoformat(),
             )
-            return cls(folder, protocol, records, str(stored["patient"]), devices, started)
-        except (OSError, ValueError, KeyError, TypeError, RecursionError):
+            exam = cls(folder, protocol, records, str(stored["patient"]), devices, started)
+            exam._adopt_strays()
+        except _DAMAGE:
             raise StethoError(
                 f"{folder / INDEX_NAME} is damaged; `stetho report` still takes the WAV files beside it"
             ) from None
+        return exam
 
-    def save(self) -> None:
+    def _adopt_strays(self) -> None:
+        """A take that a crash or a full disk kept out of the index still belongs to its site."""
+        listed = {name for record in self.records for name in record.takes}
+        paths = (
+            path
+            for path in self.folder.glob("*-take*.wav")
+            if path.name not in listed and not path.is_symlink()
+        )
+        named = (
+            (int(match[1]), int(match[2]), match[0])
+            for path in paths
+            if (match := _TAKE_NAME.fullmatch(path.name))
+        )
+        for site, _, name in sorted(named):
+            if 1 <= site <= len(self.records):
+                self.records[site - 1].takes.append(name)
+
+    def index(self) -> dict[str, Any]:
         about = {
             "format": "stetho-exam",
             "version": EXAM_VERSION,
@@ -95,37 +142,51 @@ class Exam:
             "patient": self.patient,
         }
         sites = [asdict(record) for record in self.records]
+        return about | {"devices": list(self.devices), "protocol": self.protocol.to_dict(), "sites": sites}
+
+    def save(self, index: dict[str, Any] | None = None) -> None:
+        """Another thread is given the `index` as it stood."""
         with explained(self.folder):
-            replace_json(
-                self.folder / INDEX_NAME,
-                about | {"devices": self.devices, "protocol": self.protocol.to_dict(), "sites": sites},
-            )
+            replace_json(self.folder / INDEX_NAME, index or self.index())
 
-    def add_take(
-        self, index: int, sound: Floats, rate: int, sample_bytes: int, summary: Summary, counts: bool
-    ) -> None:
-        site, record = self.protocol.sites[index], self.records[index]
-        stem = f"{index + 1:02}-{'-'.join(re.findall('[a-z0-9]+', site.name.lower()))[:40] or 'site'}"
-        paths = (self.folder / f"{stem}-take{number}.wav" for number in count(1))
-        path = next(p for p in paths if not (p.exists() or p.with_suffix(".json").exists()))
-        with explained(path):
-            wav = WavWriter(path, rate, sample_bytes)
-            try:
-                wav.write(sound)
-            finally:
-                wav.close()
-        write_new(path.with_suffix(".json"), json.dumps(summary.to_dict() | {"file": path.name}, indent=1))
-        record.takes.append(path.name)
-        if counts:
-            record.chosen, record.skipped = path.name, False
-        self.save()
+    def next_take(self, number: int) -> Path:
+        """An unused name for a take of that site."""
+        words = "-".join(re.findall("[a-z0-9]+", self.protocol.sites[number].name.lower()))[:40] or "site"
+        paths = (self.folder / f"{number + 1:02}-{words}-take{take}.wav" for take in count(1))
+        return next(
+            path
+            for path in paths
+            if path.name not in self.records[number].takes and not path.with_suffix(".json").exists()
+        )
 
-    def summary_of(self, take: str) -> Summary:
-        """As it was found on the day, whatever the models are now."""
-        path = (self.folder / take).with_suffix(".json")
+    def _read_take(self, name: str, mode: str) -> Take:
+        """Its summary is as it was found on the day, whatever the models are now."""
+        path, summary, fault = self.folder / name, None, ""
         try:
-            return Summary.from_dict(_read_json(path) | {"file": str(self.folder / take)})
-        except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            raise StethoError(
-                f"{path} is damaged; `stetho report` still takes the WAV files beside it"
-            ) from None
+            summary = Summary.from_dict(_read_json(path.with_suffix(".json")) | {"file": str(path)})
+        except _DAMAGE:
+            fault = f"The result of {name} is missing or damaged."
+            with suppress(StethoError):  # its sound may still hold a finding
+                summary = analyze(path, mode)
+        if not (fault or holds_sound(path, summary)):
+            fault = f"The sound of {name} is missing or damaged."
+        return Take(name, summary, fault)
+
+    def result(self, number: int) -> SiteResult:
+        site, record, takes = self.protocol.sites[number], self.records[number], []
+        for name in record.takes:
+            if name not in self.takes:
+                self.takes[name] = self._read_take(name, site.mode)
+            takes.append(
+                replace(
+                    self.takes[name], counts=name == record.chosen, set_aside=record.set_aside.get(name, "")
+                )
+            )
+        return SiteResult(site, takes, record.skipped, record.notes)
+
+    def set_aside(self, number: int, take: str, reason: str) -> None:
+        record = self.records[number]
+        if take not in record.takes or not reason.strip():
+            raise StethoError("to set a take aside, name one of the site's takes and give a reason")
+        record.set_aside[take] = reason.strip()
+        record.chosen = None if record.chosen == take else record.chosen

@@ -1,6 +1,5 @@
 """Which sites an examination visits, and where they lie."""
 
-import re
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -8,12 +7,12 @@ from typing import Any
 
 from stetho.errors import ChoiceError, InvalidValueError
 from stetho.files import settings
-from stetho.findings import MODES
+from stetho.findings import BOTH, MODES
 
 PROTOCOL_VERSION = 1
 MOST_SITES = 40
-_SHIPPED = {"heart": ("heart",), "lungs": ("lungs",), "lung": ("lungs",), "both": ("heart", "lungs")}
-_GOOD_S = {"heart": 8, "lung": 12}
+_SHIPPED = {word: [mode.protocol] for name, mode in MODES.items() for word in (mode.protocol, name)}
+_SHIPPED[BOTH] = [mode.protocol for mode in MODES.values()]
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,9 @@ def _site(content: Any) -> ChestSite:
     x, y = (settings.number(key, given[key], 0, 100) if key in given else None for key in "xy")
     name, code, hint = (settings.text(key, given.get(key, "")) for key in ("name", "code", "hint"))
     view = settings.choice("view", given.get("view", "front"), ("front", "back"))
-    seconds = settings.number("seconds", given["seconds"], 5, 120) if "seconds" in given else _GOOD_S[mode]
+    seconds = (
+        settings.number("seconds", given["seconds"], 5, 120) if "seconds" in given else MODES[mode].site_s
+    )
     return ChestSite(name, mode, code, view, x, y, hint, seconds)
 
 
@@ -84,11 +85,3 @@ def find_protocol(name_or_file: str) -> Protocol:
     raise ChoiceError(
         f"there is no protocol {name_or_file!r}; {settings.nearest(name_or_file, _SHIPPED)}, or a YAML file"
     )
-
-
-def site_in_name(file: str, mode: str) -> ChestSite | None:
-    """The one site that a name such as 123_MV.wav or mitral.wav tells."""
-    words = f" {' '.join(re.findall('[a-z]+', Path(file).stem.lower()))} "
-    sites = [site for site in find_protocol("both").sites if site.mode == mode]
-    named = [site for site in sites if f" {site.code.lower()} " in words or f" {site.name.lower()} " in words]
-    return named[0] if len(named) == 1 else None

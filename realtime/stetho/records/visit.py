@@ -1,6 +1,7 @@
 """One patient's results over several sites, from an examination or from loose files."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -8,63 +9,56 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stetho.errors import ChoiceError, StethoError
-from stetho.models.model import load_model
-from stetho.pipeline import analyze
+from stetho.findings import MODES, modes_in
 from stetho.present import wording
+from stetho.recordings import summaries_of
 from stetho.records.exam import INDEX_NAME, Exam
-from stetho.records.protocol import MOST_SITES, ChestSite, site_in_name
-from stetho.results import Summary, Verdict, combine_verdicts, gravest
+from stetho.records.names import person_in_name, site_in_name, site_named
+from stetho.records.protocol import MOST_SITES, ChestSite, find_protocol
+from stetho.records.takes import SiteResult, Take
+from stetho.results import Summary, Verdict, gravest
 from stetho.sinks.recorder import read_sidecar
 from stetho.sources.file import find_recordings
 
-
-@dataclass(frozen=True)
-class SiteResult:
-    site: ChestSite
-    summary: Summary | None
-    missing: str = ""
-    """Why there is no summary: "skipped" or "not examined"."""
-    notes: Sequence[str] = ()
-    other_takes: Sequence[Summary] = ()
-
-    def verdict(self, name: str) -> Verdict:
-        return self.summary.findings[name].verdict if self.summary else "unsure"
-
-    @property
-    def gravest_verdict(self) -> Verdict:
-        return gravest(map(self.verdict, self.summary.findings if self.summary else ()))
-
-    def findings_in_other_takes(self) -> list[str]:
-        """What an earlier take heard and this one did not, so that a retake hides nothing."""
-        heard = {
-            name
-            for take in self.other_takes
-            for name, found in take.findings.items()
-            if found.verdict == "present"
-        }
-        return sorted(name for name in heard if self.verdict(name) != "present")
+_MOST_NAMED = 4  # of a group's files, in a message
 
 
 class Overall(NamedTuple):
     name: str
+    mode: str
     verdict: Verdict
-    headline: str
+    lead: str
+    where: str
+
+    @property
+    def headline(self) -> str:
+        return f"{self.lead}. {self.where}".strip()
 
 
-def _overall(name: str, results: list[SiteResult]) -> Overall:
-    verdict = combine_verdicts(result.verdict(name) for result in results)
+def _overall(name: str, results: list[SiteResult], not_given: Sequence[ChestSite]) -> Overall:
+    """Present at any site, else absent at every site, else unsure."""
+    verdict = gravest(result.verdict(name) for result in results)
+    unsure = [result for result in results if result.verdict(name) == "unsure"]
     groups = {
-        "Heard at": [r for r in results if r.verdict(name) == "present"],
-        "Not heard at": [r for r in results if r.verdict(name) == "absent" != verdict],
-        "Could not be judged at": [r for r in results if r.summary and r.verdict(name) == "unsure"],
-        "Skipped": [r for r in results if r.missing == "skipped"],
-        "Not examined": [r for r in results if r.missing == "not examined"],
-        "Heard in another take at": [r for r in results if name in r.findings_in_other_takes()],
+        "Heard at": [r.site for r in results if r.verdict(name) == "present"],
+        "Not heard at": [r.site for r in results if r.verdict(name) == "absent" != verdict],
+        "Could not be judged at": [r.site for r in unsure if r.missing in ("", "unfinished")],
+        **{
+            why.capitalize(): [r.site for r in unsure if r.missing == why]
+            for why in ("skipped", "not examined", "lost")
+        },
+        "Incomplete, so repeat": [r.site for r in unsure],
+        "Heard in a take that was set aside at": [
+            r.site for r in results if any(t.set_aside and name in t.heard for t in r.takes)
+        ],
+        "Usual sites with no recording": not_given,
     }
-    where = "".join(
-        f" {words}: {', '.join(r.site.name for r in group)}." for words, group in groups.items() if group
+    where = " ".join(
+        f"{words}: {', '.join(site.name for site in sites)}." for words, sites in groups.items() if sites
     )
-    return Overall(name, verdict, f"{wording.verdict_text(name, verdict).capitalize()}.{where}")
+    return Overall(
+        name, results[0].site.mode, verdict, wording.sentence_case(wording.verdict_text(name, verdict)), where
+    )
 
 
 @dataclass(frozen=True)
@@ -74,63 +68,129 @@ class Visit:
     patient: str = ""
     started: datetime | None = None
     devices: list[str] = field(default_factory=list)
+    not_given: Sequence[ChestSite] = ()
+    """For loose files: the usual sites that none of them is known to be of."""
 
     @cached_property
     def findings(self) -> list[Overall]:
-        """By the several-sites rule. A site that was skipped counts as unsure."""
         overall = []
         for mode in dict.fromkeys(result.site.mode for result in self.results):
             results = [result for result in self.results if result.site.mode == mode]
-            names = (
-                next((r.summary.findings for r in results if r.summary), None)
-                or load_model(mode).card.findings
-            )
-            overall += [_overall(name, results) for name in names]
+            examined = [result for result in results if result.summary] or results
+            for name in dict.fromkeys(name for result in examined for name in result.names):
+                overall.append(
+                    _overall(name, results, [site for site in self.not_given if site.mode == mode])
+                )
         return overall
 
     @property
+    def complete(self) -> bool:
+        return all(result.judged for result in self.results)
+
+    @property
+    def faults(self) -> list[str]:
+        return [take.fault for result in self.results for take in result.takes if take.fault]
+
+    @property
     def any_absent(self) -> bool:
-        summaries = (result.summary for result in self.results if result.summary)
-        return any(found.verdict == "absent" for summary in summaries for found in summary.findings.values())
+        return any(result.verdict(name) == "absent" for result in self.results for name in result.names)
 
     @classmethod
     def of_exam(cls, exam: Exam) -> "Visit":
-        results = [
-            SiteResult(
-                site,
-                exam.summary_of(record.chosen) if record.chosen else None,
-                "" if record.chosen else "skipped" if record.skipped else "not examined",
-                record.notes,
-                [exam.summary_of(take) for take in record.takes if take != record.chosen],
-            )
-            for site, record in zip(exam.protocol.sites, exam.records, strict=True)
-        ]
+        results = [exam.result(number) for number in range(len(exam.records))]
         return cls(
             exam.protocol.name, results, exam.patient, datetime.fromisoformat(exam.started), exam.devices
         )
 
     @classmethod
-    def of_summaries(cls, summaries: Sequence[Summary]) -> "Visit":
-        files = [Path(summary.file or "") for summary in summaries]
-        results = [
-            SiteResult(site_in_name(file.name, summary.mode) or ChestSite(file.name, summary.mode), summary)
-            for file, summary in zip(files, summaries, strict=True)
-        ]
-        devices = dict.fromkeys(str(device) for file in files if (device := read_sidecar(file).get("device")))
-        return cls(f"{summaries[0].mode.capitalize()} sounds", results, devices=list(devices))
+    def of_summaries(cls, summaries: Sequence[Summary], sites: Mapping[Path, str] | None = None) -> "Visit":
+        """`sites` names the site of a file, by its resolved path. Two takes of one site are one site."""
+        takes: dict[tuple[ChestSite, Path | None], list[Take]] = defaultdict(list)
+        for summary in summaries:
+            file, mode = Path(summary.file or ""), summary.mode
+            given = (sites or {}).get(file.resolve())
+            site = site_named(given, mode) if given else site_in_name(file, mode)
+            takes[site or ChestSite(file.name, mode), None if site else file].append(Take(file.name, summary))
+        results, modes = (
+            [SiteResult(site, each) for (site, _), each in takes.items()],
+            dict.fromkeys(s.mode for s in summaries),
+        )
+        sidecars = [read_sidecar(Path(summary.file or "")) for summary in summaries]
+        return cls(
+            f"{' and '.join(modes).capitalize()} sounds",
+            results,
+            devices=list(dict.fromkeys(str(one["device"]) for one in sidecars if one.get("device"))),
+            not_given=[
+                site for mode in modes for site in find_protocol(mode).sites if (site, None) not in takes
+            ],
+        )
 
-    @classmethod
-    def of_paths(cls, paths: Sequence[str], mode: str) -> "Visit":
-        folders = (path.parent if path.name == INDEX_NAME else path for path in map(Path, paths))
-        exams = [folder for folder in folders if (folder / INDEX_NAME).is_file()]
-        if exams and len(paths) == 1:
-            return cls.of_exam(Exam.open(exams[0]))
-        if exams or any(any(Path(path).rglob(INDEX_NAME)) for path in paths if Path(path).is_dir()):
-            raise ChoiceError("give one examination's own folder alone, so that patients are not mixed")
-        # The same file twice would count as two sites.
-        files = list({Path(file).resolve(): file for file in find_recordings(paths)}.values())
-        if len(files) > MOST_SITES:
-            raise StethoError(
-                f"{len(files)} recordings are more than one patient's {MOST_SITES}; for many, use `stetho analyze`"
+
+def _check_one_person(files: Sequence[str], mode: str) -> None:
+    groups = defaultdict(list)
+    for file in files:
+        groups[
+            min(
+                (person_in_name(Path(file), one) for one in modes_in(mode)),
+                key=lambda words: len("".join(words)),
             )
-        return cls.of_summaries([analyze(file, mode) for file in files])
+        ].append(file)
+    if len(groups) > 1:
+        listed = "; ".join(
+            f"[{', '.join(g[:_MOST_NAMED])}{', …' * (len(g) > _MOST_NAMED)}]" for g in groups.values()
+        )
+        raise ChoiceError(
+            f"by their names and folders these may be {len(groups)} people: {listed}. "
+            "Give one group, or --one-patient if they are all one person's"
+        )
+
+
+def _sites_given(pairs: Sequence[str], files: Mapping[Path, str], mode: str) -> dict[Path, str]:
+    sites = {}
+    for name, _, site in (pair.rpartition("=") for pair in pairs):
+        exact = [path for path in files if path == Path(name).resolve()]
+        if len(found := exact or [path for path in files if name in (path.name, path.stem)]) != 1:
+            raise ChoiceError(
+                f"--site takes FILE=SITE, and {name or site!r} is not exactly one of the recordings"
+            )
+        if mode not in MODES:
+            raise ChoiceError("a site is a heart's or a lung's; give --site with that mode")
+        sites[found[0]] = site_named(site, mode).name
+    return sites
+
+
+def visit_of_paths(
+    paths: Sequence[str],
+    mode: str,
+    say: Callable[[str], None],
+    *,
+    one_patient: bool = False,
+    sites: Sequence[str] = (),
+    channel: int | None = None,
+) -> Visit:
+    """An examination's folder, or one person's recordings."""
+    folders = (path.parent if path.name == INDEX_NAME else path for path in map(Path, paths))
+    exams = [folder for folder in folders if (folder / INDEX_NAME).is_file()]
+    if exams and len(paths) == 1:
+        if sites or channel:
+            raise ChoiceError(
+                "an examination knows its sites and its channel; --site and --channel are for loose files"
+            )
+        visit = Visit.of_exam(Exam.open(exams[0]))
+        for fault in visit.faults:
+            say(fault)
+        return visit
+    if exams or any(any(Path(path).rglob(INDEX_NAME)) for path in paths if Path(path).is_dir()):
+        raise ChoiceError("give one examination's own folder alone, so that patients are not mixed")
+    files = {
+        Path(file).resolve(): file for file in find_recordings(paths, say)
+    }  # once each, however it is named
+    if len(files) > MOST_SITES:
+        raise StethoError(
+            f"{len(files)} recordings are more than one patient's {MOST_SITES}; for many, use `stetho analyze`"
+        )
+    given = _sites_given(sites, files, mode)
+    summaries = [summary for file in files.values() for summary in summaries_of(file, mode, channel=channel)]
+    if not one_patient:
+        _check_one_person(list(files.values()), mode)
+    return Visit.of_summaries(summaries, given)

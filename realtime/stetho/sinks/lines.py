@@ -1,15 +1,15 @@
 """Updates as lines of text, plain or JSON, for a reader that may stall or go away."""
 
 import json
-import os
 from collections.abc import Callable, Iterator
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, TextIO
 
 from stetho.errors import printable
+from stetho.findings import MODES
 from stetho.present import wording
-from stetho.results import Finding, Update, as_plain
+from stetho.results import Finding, Update
 from stetho.sinks import Sink
 
 Message = dict[str, Any]
@@ -32,8 +32,8 @@ def plain_line(message: Message) -> str:
         findings = (
             wording.finding_text(name, Finding(**found)) for name, found in message["findings"].items()
         )
-        rate = wording.rate_text(mode, message[wording.RATE_KEYS[mode]])
-        parts = [f"{wording.RATE_NAMES[mode][0].lower()} {rate}", *findings, *message["advice"]]
+        rate = wording.rate_text(mode, message[MODES[mode].rate_key])
+        parts = [f"{MODES[mode].rate_name.lower()} {rate}", *findings, *message["advice"]]
         text = " | ".join([f"quality {wording.QUALITY_NAMES[message['quality']]}", *parts])
     elif kind == "notice":
         text = f"WARNING: {message['message']}"
@@ -54,13 +54,13 @@ class Lines(Sink):
         """False leaves out events and status."""
         self._dropped = 0
         self._notices: tuple[str, ...] = ()
-        self._state: object = None
-        self._status_at_s = 0.0
-        self._thread = Thread(target=self._print, args=(stream.fileno(), stream.encoding), daemon=True)
+        self._states: dict[str, object] = {}
+        self._status_at_s: dict[str, float] = {}
+        self._thread = Thread(target=self._print, args=[stream], daemon=True)
         self._thread.start()
 
     def _messages(self, update: Update) -> Iterator[Message]:
-        status, time_s = update.status, round(update.time_s, 3)
+        time_s = round(update.time_s, 3)
         if update.gap_samples:
             end_s = update.time_s - len(update.samples) / self._rate
             start_s = end_s - update.gap_samples / self._rate
@@ -76,23 +76,16 @@ class Lines(Sink):
             if n not in self._notices
         )
         self._notices = update.notices
-        if not self.shows_sound:
-            return
-        yield from (event.to_dict() for event in update.events)
-        state = (
-            update.mode,
-            status.quality,
-            status.advice,
-            [found.verdict for found in status.findings.values()],
-        )
-        if state != self._state or time_s >= self._status_at_s + _STATUS_EVERY_S:
-            fields = {
-                wording.RATE_KEYS[update.mode] if k == "rate_per_min" else k: v
-                for k, v in as_plain(status).items()
-            }
-            yield {"type": "status", "time_s": time_s, "mode": update.mode, **fields}
-            self._status_at_s = time_s
-        self._state = state
+        for one in (*update.beside, update) if self.shows_sound else ():
+            yield from (event.to_dict() for event in one.events)
+            state = (
+                one.status.quality,
+                one.status.advice,
+                [found.verdict for found in one.findings.values()],
+            )
+            if state != self._states.get(one.mode) or time_s >= self._status_at_s[one.mode] + _STATUS_EVERY_S:
+                yield one.status_dict()
+                self._states[one.mode], self._status_at_s[one.mode] = state, time_s
 
     def write(self, update: Update) -> None:
         for message in self._messages(update):
@@ -111,16 +104,20 @@ class Lines(Sink):
         """A line that is never dropped."""
         self._waiting.put(self._form(message))
 
-    def _print(self, descriptor: int, encoding: str) -> None:
-        # Straight to the descriptor: a thread stuck inside sys.stdout would hold its lock at exit.
+    def _print(self, stream: TextIO) -> None:
         try:
-            while (line := self._waiting.get()) is not None:
-                unwritten = f"{line}\n".encode(encoding, "replace")
-                while unwritten:
-                    unwritten = unwritten[os.write(descriptor, unwritten) :]
-        except OSError:
+            # A stream of its own: a thread stuck inside sys.stdout would hold its lock at exit.
+            with open(stream.fileno(), "w", 1, stream.encoding, "replace", closefd=False) as ours:
+                while (line := self._waiting.get()) is not None:
+                    ours.write(f"{line}\n")
+        except OSError as error:
+            if not isinstance(error, BrokenPipeError):
+                self.failure = self.farewell = f"The results could not be printed: {error.strerror}."
             self._on_closed()
 
-    def close(self, wait_s: float | None = None) -> None:
+    def close(self) -> None:
+        """It stays open for the last words, until `finish`."""
+
+    def finish(self, wait_s: float | None) -> None:
         self._waiting.put(None)
         self._thread.join(wait_s)

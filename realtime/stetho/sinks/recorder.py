@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -17,7 +18,7 @@ from stetho.files.storage import (
     check_unused,
     create_private,
     explained,
-    replace_json,
+    replace_file,
     timestamp,
     unused_sibling,
 )
@@ -28,6 +29,7 @@ from stetho.sources.base import Source
 SIDECAR_VERSION = 1
 DEFAULT_FOLDER = Path("recordings")
 LARGEST_WAV_BYTES = 2**32 - 2**16
+_SIDECAR_ROOM = 8192  # bytes, claimed at the start for what must be said if the disk fills
 _SLOW_AFTER_S, _GIVE_UP_AFTER_S = 2, 300
 
 
@@ -69,7 +71,7 @@ class Recorder(Sink):
         self._about, self._summaries = {"device": source.name, **about}, summaries
         self._parts: list[_Part] = []
         self._events: list[Event] = []
-        self._position = self._queued = 0
+        self._position = self._queued = self._stored = 0
         self.label = "● recording"
         with explained(path):
             self._begin_part(path)
@@ -82,24 +84,27 @@ class Recorder(Sink):
         return [part.wav.path for part in self._parts]
 
     def write(self, update: Update) -> None:
-        behind_s = (self._queued - self._position) / self._rate
+        behind_s = (self._queued - self._stored) / self._rate
         if behind_s > _GIVE_UP_AFTER_S and update.captured_at and not self.failure:
             self.failure = "NOT RECORDING: the disk stopped answering. What was written is kept."
         slow = "THE DISK IS SLOW: the recording is waiting in memory." if behind_s > _SLOW_AFTER_S else None
         self.notice, self.label = self.failure or slow, None if self.failure else self.label
         if not self.failure and (len(update.samples) or update.gap_samples):
-            self._queued += len(update.samples) + update.gap_samples
+            self._queued += len(update.samples)
             self._waiting.put(update)
 
     def _store(self) -> None:
         try:
             while update := self._waiting.get():
-                self._events += update.events
+                self._events += [event for one in (update, *update.beside) for event in one.events]
                 if update.gap_samples:
                     self._store_gap(update.gap_samples, update.reconnected)
                 self._store_samples(update.samples)
+                self._stored += len(update.samples)
         except OSError as error:
             self.failure = f"NOT RECORDING: {error.strerror}. What was written is kept."
+            with suppress(OSError):
+                self._write_sidecar(self._parts[-1], [])
         self._parts[-1].wav.close()
 
     def _store_gap(self, samples: int, reconnected: bool) -> None:
@@ -155,7 +160,27 @@ class Recorder(Sink):
         }
         content |= {"gaps": part.gaps, "events": events, "summary": summaries[-1] if summaries else None}
         content |= {"other_summaries": summaries[:-1], "fault": self.failure}
-        replace_json(part.wav.path.with_suffix(".json"), content)
+        path = part.wav.path.with_suffix(".json")
+        try:
+            replace_file(
+                path, json.dumps(content, indent=1).encode().ljust(0 if summaries else _SIDECAR_ROOM)
+            )
+        except OSError as error:
+            # On a full disk, only the room that the sidecar already has is left.
+            content |= {
+                "events": [],
+                "fault": self.failure or f"The sidecar is not complete: {error.strerror}.",
+            }
+            forms = (
+                json.dumps(content | less)
+                for less in ({}, {"summary": None, "other_summaries": [], "gaps": []})
+            )
+            with path.open("r+b") as file:
+                room = len(file.read())
+                file.seek(0)
+                file.write(next((form.ljust(room) for form in forms if len(form) <= room), "").encode())
+            if not self.failure:
+                raise
 
     def close(self) -> None:
         self._waiting.put(None)

@@ -1,7 +1,7 @@
 """What every source of sound provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,7 +13,9 @@ NO_SOUND = np.zeros(0, np.float32)
 
 
 class Block(NamedTuple):
-    """One channel of sound. A jump forward in `start_sample` is a gap, and a jump back starts afresh."""
+    """Sound of shape (n,), or (channels, n) if the choice is left to the analysis.
+
+    A jump forward in `start_sample` is a gap, and a jump back starts afresh."""
 
     samples: Floats
     start_sample: int
@@ -25,14 +27,27 @@ class Block(NamedTuple):
 class Source(ABC):
     name: str
     rate: int
+    channels = 1
     sample_bytes = 2
     """The PCM width that holds its samples exactly."""
     notice: str | None = None
     """A fault that the user should know of, for as long as it lasts."""
     label: str | None = None
     """A few words for the dashboard's heading."""
+    remarks: Sequence[str] = ()
+    """What a reader of its results must know."""
+    channel: int | None = None
+    """Counted from 1, if one was chosen."""
     speed = 1.0
     hears_the_room = False
+
+    def chosen(self, frames: Floats) -> Floats:
+        """What a block holds of (channels, n)."""
+        return (
+            np.ascontiguousarray(frames[(self.channel or 1) - 1])
+            if self.channel or len(frames) == 1
+            else frames
+        )
 
     @abstractmethod
     def blocks(self) -> Iterator[Block]:

@@ -14,8 +14,9 @@ from stetho.sources.ring import RING_S, RingBuffer
 class Feeder:
     """Unlike a device it can wait, so it never overruns the ring buffer."""
 
-    def __init__(self, sound: Iterator[Floats], rate: int) -> None:
-        self._ring = RingBuffer(RING_S * rate, 1, np.float32)
+    def __init__(self, sound: Iterator[Floats], rate: int, channels: int = 1) -> None:
+        """`sound` yields arrays of shape (n,) or (channels, n)."""
+        self._ring = RingBuffer(RING_S * rate, channels, np.float32)
         self._error: Exception | None = None
         self.stopped, self._fed = Event(), Event()
         self.fed_at = time.monotonic()
@@ -25,11 +26,11 @@ class Feeder:
         ring, longest = self._ring, self._ring.capacity // 4
         try:
             for samples in sound:
-                for start in range(0, len(samples), longest):
+                for start in range(0, samples.shape[-1], longest):
                     while ring.written - ring.read_up_to > 2 * longest and not self.stopped.is_set():
                         time.sleep(0.001)
                     self.fed_at = time.monotonic()
-                    ring.write(np.ascontiguousarray(samples[start : start + longest]).data.cast("B"))
+                    ring.write(np.ascontiguousarray(samples[..., start : start + longest].T).data.cast("B"))
                     self._fed.set()
                 if self.stopped.is_set():
                     return
@@ -44,7 +45,7 @@ class Feeder:
             self._fed.clear()
             feeding = self._thread.is_alive()
             start, frames = self._ring.read(self._ring.written)
-            yield Block(frames[:, 0], start, self.fed_at)
+            yield Block(frames.T if frames.shape[1] > 1 else frames[:, 0], start, self.fed_at)
         if self._error:
             raise self._error
 

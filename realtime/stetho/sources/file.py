@@ -1,7 +1,9 @@
 """Recordings on disk, decoded by PyAV a block at a time."""
 
+import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,41 +14,51 @@ from stetho.arrays import Floats
 from stetho.errors import StethoError
 from stetho.limits import MAX_CHANNELS, MAX_DURATION_S, MAX_FILE_BYTES, MAX_RATE_HZ, MIN_RATE_HZ
 from stetho.sources.base import Block, Source
-from stetho.sources.channels import ChannelPicker
+from stetho.sources.wav_length import sound_lengths
 
-AUDIO_SUFFIXES = {
-    ".wav",
-    ".w64",
-    ".flac",
-    ".ogg",
-    ".oga",
-    ".opus",
-    ".mp3",
-    ".m4a",
-    ".aac",
-    ".aif",
-    ".aiff",
-    ".caf",
+# Without this list, a playlist that is named .wav would make FFmpeg read other files.
+_SUFFIXES_BY_FORMAT = {
+    "wav": "wav wave bwf rf64",
+    "w64": "w64",
+    "flac": "flac",
+    "ogg": "ogg oga ogv opus spx",
+    "mp3": "mp3 mp2 mpga",
+    "mov": "m4a m4b m4r m4v mp4 mov qt 3gp 3gpp 3ga 3g2",
+    "aiff": "aif aiff aifc",
+    "caf": "caf",
+    "aac": "aac adts",
+    "matroska": "webm weba mkv mka",
+    "amr": "amr awb",
+    "au": "au snd",
+    "asf": "wma wmv asf",
+    "avi": "avi",
+    "wv": "wv",
 }
+AUDIO_SUFFIXES = {f".{suffix}" for suffixes in _SUFFIXES_BY_FORMAT.values() for suffix in suffixes.split()}
+_EXACT_LENGTHS = ("flac", "mov", "caf")  # the others' are estimates
 _BLOCK_FRAMES = 65_536
-# Without the list of formats, a playlist that is named .wav would make FFmpeg read other files.
-_OPTIONS = {
-    "format_whitelist": "wav,w64,flac,ogg,mp3,mov,aiff,caf,aac,matroska",
-    "max_probe_packets": "1",
-    "max_size": "65536",
-}
+_OPTIONS = {"format_whitelist": ",".join(_SUFFIXES_BY_FORMAT), "max_probe_packets": "1", "max_size": "65536"}
+_ROUNDING_S = 0.3  # a codec pads and trims about this much
 _TOO_LONG = f"longer than the limit of {MAX_DURATION_S // 3600} hours; split it"
 _NOT_AUDIO = "not an audio file; give a WAV, FLAC, Ogg, MP3 or M4A recording"
 
 
-def find_recordings(paths: Iterable[str]) -> Iterator[str]:
+def find_recordings(paths: Iterable[str], say: Callable[[str], None] = lambda remark: None) -> Iterator[str]:
     """The paths as given, with each folder replaced by the audio files under it, in name order."""
     for given in paths:
-        found = sorted(Path(given).rglob("*")) if Path(given).is_dir() else []
         # Names that start with a dot include the "._" companions that macOS leaves on memory sticks.
-        audio = [
-            p for p in found if p.suffix.lower() in AUDIO_SUFFIXES and p.name[0] != "." and not p.is_dir()
-        ]
+        found = sorted(p for p in Path(given).rglob("*") if p.name[0] != ".") if Path(given).is_dir() else []
+        audio = dict.fromkeys(p for p in found if p.suffix.lower() in AUDIO_SUFFIXES and not p.is_dir())
+        kinds = Counter(
+            "links or closed folders" if p.is_dir() else p.suffix.lower() or "no suffix"
+            for p in found
+            if p not in audio and not (p.is_dir() and not p.is_symlink() and os.access(p, os.R_OK))
+        )
+        if kinds:
+            listed = ", ".join(f"{kind}: {count}" for kind, count in kinds.most_common(5))
+            say(
+                f"Passed over {kinds.total()} file{'s' * (kinds.total() > 1)} in {given}, not named as sound or video ({listed})."
+            )
         yield from map(str, audio) if audio else [given]
 
 
@@ -63,8 +75,9 @@ def _check_file(path: Path) -> None:
 
 
 class FileSource(Source):
-    def __init__(self, path: Path | str) -> None:
-        self.name = str(path)
+    def __init__(self, path: Path | str, channel: int | None = None) -> None:
+        self.name, self.channel = str(path), channel
+        self.remarks: list[str] = []
         with self._named():
             try:
                 _check_file(Path(path))
@@ -87,8 +100,13 @@ class FileSource(Source):
             raise StethoError(f"{self.name}: {error}") from None
 
     def _open_stream(self) -> None:
+        lengths = sound_lengths(self._file)
+        past_the_header = bool(lengths and lengths.real_bytes > lengths.stated_bytes)
         try:
-            self._container = av.open(self._file, "r", options=_OPTIONS)
+            self._file.seek(0)
+            self._container = av.open(
+                self._file, "r", options=_OPTIONS | {"ignore_length": f"{past_the_header:d}"}
+            )
             self._stream = self._container.streams.audio[0]
             self.rate, self.channels = self._stream.codec_context.rate, self._stream.codec_context.channels
         except (av.FFmpegError, IndexError, AttributeError, OSError, ValueError):
@@ -99,8 +117,33 @@ class FileSource(Source):
             )
         if not 1 <= self.channels <= MAX_CHANNELS:
             raise StethoError(f"it has {self.channels} channels; keep 1 to {MAX_CHANNELS} of them")
-        if (self._container.duration or 0) > MAX_DURATION_S * av.time_base:
+        self.stated_s = (self._container.duration or 0) / av.time_base
+        if self.stated_s > MAX_DURATION_S:
             raise StethoError(_TOO_LONG)
+        if self.channel is not None and self.channel not in range(1, self.channels + 1):
+            raise StethoError(f"it has no channel {self.channel!r}; it has {self.channels}, counted from 1")
+        if lengths and past_the_header and (lengths.joined or self._container.format.name != "wav"):
+            raise StethoError(
+                "it holds sound past the end that its header states; save it again from an audio editor"
+            )
+        if (tracks := len(self._container.streams.audio)) > 1:
+            self.remarks.append(f"The file has {tracks} sound tracks, and only the first was analysed.")
+        self._lengths = lengths
+
+    def _check_length(self, length_s: float) -> None:
+        stream, stated_s = self._stream, length_s
+        if self._lengths:
+            stated_s = length_s * self._lengths.stated_bytes / self._lengths.real_bytes
+        elif self._container.format.name.startswith(_EXACT_LENGTHS) and stream.duration and stream.time_base:
+            stated_s = max(float(stream.duration * stream.time_base), length_s)
+        if stated_s > length_s + _ROUNDING_S:
+            self.remarks.append(
+                f"The file is cut short: its header promises {stated_s:.1f} s, and it holds {length_s:.1f} s."
+            )
+        elif stated_s < length_s - _ROUNDING_S:
+            self.remarks.append(
+                f"The file's header states {stated_s:.1f} s, but it holds {length_s:.1f} s. All of it was analysed."
+            )
 
     def _decoded(self) -> Iterator[Floats]:
         """Arrays of shape (channels, frames)."""
@@ -128,27 +171,16 @@ class FileSource(Source):
 
     def blocks(self) -> Iterator[Block]:
         with self._named():
-            yield from self._one_channel()
-
-    def _one_channel(self) -> Iterator[Block]:
-        picker, position = ChannelPicker(self.rate, self.channels), 0
-        for frames in self._decoded():
-            samples = picker.push(frames)
-            yield Block(samples, position)
-            position += len(samples)
-            if position > MAX_DURATION_S * self.rate:
-                raise StethoError(_TOO_LONG)
-        if len(rest := picker.flush()):
-            yield Block(rest, position)
-        elif not position:
-            raise StethoError("the file holds no sound; record or copy it again")
+            position = 0
+            for frames in self._decoded():
+                yield Block(self.chosen(frames), position)
+                position += frames.shape[1]
+                if position > MAX_DURATION_S * self.rate:
+                    raise StethoError(_TOO_LONG)
+            if not position:
+                raise StethoError("the file holds no sound; record or copy it again")
+            self._check_length(position / self.rate)
 
     def close(self) -> None:
         self._container.close()
         self._file.close()
-
-
-def read_whole(path: Path | str) -> tuple[Floats, int]:
-    """A short recording's samples and their rate."""
-    with FileSource(path) as source:
-        return np.concatenate([block.samples for block in source.blocks()]), source.rate

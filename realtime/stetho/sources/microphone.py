@@ -15,8 +15,7 @@ from stetho.arrays import Floats
 from stetho.errors import StethoError
 from stetho.hardware import portaudio
 from stetho.hardware.portaudio import Device
-from stetho.sources.base import IDLE_S, NO_SOUND, Block, Source
-from stetho.sources.channels import ChannelPicker
+from stetho.sources.base import IDLE_S, Block, Source
 from stetho.sources.losses import LossDetector
 from stetho.sources.ring import RING_S, RingBuffer
 
@@ -97,16 +96,16 @@ class Microphone(Source):
     def __init__(
         self, device: Device, rate: int | None = None, channel: int | None = None, block_s: float = BLOCK_S
     ) -> None:
-        if channel is not None and channel >= device.channels:
-            raise StethoError(f"{device.name} has no channel {channel + 1}; it has {device.channels}")
+        if channel and channel > device.channels:
+            raise StethoError(f"{device.name} has no channel {channel}; it has {device.channels}")
         self.name, self.device, self._block_s = device.name, device, block_s
-        self.channels = max(min(device.channels, 2), (channel or 0) + 1)
+        self.channels = max(min(device.channels, 2), channel or 1)
         rates = (rate,) if rate else (device.rate, *_USUAL_RATES)
         self.capture = portaudio.call(
             lambda sounddevice: Capture(sounddevice, device, rates, self.channels, block_s)
         )
         self.rate = self.capture.rate
-        self.picker = ChannelPicker(self.rate, self.channels, channel)
+        self.channel, self._nothing = channel, np.zeros((self.channels, 0), np.float32)
         speech_mode = any(word in device.name.casefold() for word in ("bluetooth", "hands-free", "airpods"))
         self.warning = SPEECH_MODE if speech_mode else FOLLOWS_SYSTEM if device.follows_system else None
         self._closed = False
@@ -136,36 +135,28 @@ class Microphone(Source):
                 if reconnected:
                     away_s, reconnected = time_s - frames / self.rate - self._last_sound_at, False
                     self._next_sample += round(max(away_s, BLOCK_S) * self.rate)
-                    yield Block(NO_SOUND, self._next_sample, time_s, reconnected=True)
+                    yield Block(self.chosen(self._nothing), self._next_sample, time_s, reconnected=True)
                 detector.note(frames, time_s, overflowed)
                 self._last_sound_at = time_s
                 self.callback_times.append(time_s)
             while detector.losses:
                 frame, lost = detector.losses.popleft()
-                yield from self._read(frame, before_gap=True)
+                yield from self._read(frame)
                 self._next_sample += lost
             quiet_s = time.monotonic() - max(self._last_sound_at, capture.opened_at)
             self.notice = (
                 UNPLUGGED if capture.finished else STALLED if quiet_s > _STALLED_AFTER_S else self.warning
             )
             if capture.finished or quiet_s > _REOPEN_AFTER_S:
-                yield from self._read(capture.ring.written, before_gap=True)
+                yield from self._read(capture.ring.written)
                 return
             yield from self._read(detector.cleared)
 
-    def _read(self, end: int, before_gap: bool = False) -> Iterator[Block]:
+    def _read(self, end: int) -> Iterator[Block]:
         expected = self.capture.ring.read_up_to
         start, frames = self.capture.ring.read(end)
-        if start > expected:  # an overrun
-            yield self._block(self.picker.flush())
-            self._next_sample += start - expected
-        yield self._block(self.picker.push(frames.T * _PER_STEP))
-        if before_gap:
-            yield self._block(self.picker.flush())
-
-    def _block(self, samples: Floats) -> Block:
-        self._next_sample += len(samples)
-        return Block(samples, self._next_sample - len(samples), self._last_sound_at)
+        self._next_sample += start - expected + len(frames)  # more than it holds, after an overrun
+        yield Block(self.chosen(frames.T * _PER_STEP), self._next_sample - len(frames), self._last_sound_at)
 
     def _reopen(self, sounddevice: Any) -> None:
         self.capture.close()
@@ -182,7 +173,7 @@ class Microphone(Source):
             attempt, retry_at = portaudio.submit(self._reopen), time.monotonic() + _RETRY_EVERY_S
             while not attempt.done() or (attempt.exception() and time.monotonic() < retry_at):
                 time.sleep(IDLE_S)
-                yield Block(NO_SOUND, self._next_sample)
+                yield Block(self.chosen(self._nothing), self._next_sample)
 
     def close(self) -> None:
         if not self._closed:

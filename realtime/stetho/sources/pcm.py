@@ -10,7 +10,6 @@ from stetho.arrays import Floats
 from stetho.dsp.jit import as_samples
 from stetho.limits import PCM_FORMATS
 from stetho.sources.base import Block, Source
-from stetho.sources.channels import ChannelPicker
 from stetho.sources.feeder import Feeder
 
 _QUIET_AFTER_S = 1.0
@@ -29,12 +28,12 @@ class PcmSource(Source):
     def __init__(
         self, descriptor: int, rate: int, form: str, channels: int = 1, channel: int | None = None
     ) -> None:
-        self.rate, self._channels = rate, channels
+        self.rate, self._channels, self.channel = rate, channels, channel
         self._width, self._dtype = PCM_FORMATS[form]
         self.sample_bytes = 2 if self._width <= 2 else 3
-        self._feeder = Feeder(self._read(descriptor, ChannelPicker(rate, channels, channel)), rate)
+        self._feeder = Feeder(self._read(descriptor), rate, 1 if channel else channels)
 
-    def _read(self, descriptor: int, picker: ChannelPicker) -> Iterator[Floats]:
+    def _read(self, descriptor: int) -> Iterator[Floats]:
         waiting = b""
         while fresh := os.read(descriptor, 1 << 16):
             waiting += fresh
@@ -42,8 +41,7 @@ class PcmSource(Source):
             raw, waiting = np.frombuffer(waiting[:whole], np.uint8).reshape(-1, self._width), waiting[whole:]
             raw = np.pad(raw, ((0, 0), (1, 0))) if self._width == 3 else raw
             samples = quantised(as_samples(raw.view(self._dtype)), self.sample_bytes)
-            yield picker.push(samples.reshape(-1, self._channels).T)
-        yield picker.flush()
+            yield self.chosen(samples.reshape(-1, self._channels).T)
 
     def blocks(self) -> Iterator[Block]:
         for block in self._feeder.blocks():

@@ -9,6 +9,7 @@ from numpy.random import Generator
 from stetho.arrays import Doubles, Floats
 from stetho.dsp.bandpass import Bandpass
 from stetho.errors import ChoiceError
+from stetho.findings import DEFAULT_MODE, modes_in
 from stetho.sources.base import Block, Source
 
 RATE = 4000
@@ -147,25 +148,27 @@ def moving_sound(rng: Generator, length_s: float = MOVE_S) -> Doubles:
     return sound
 
 
+_SOUNDS = {"heart": heart_sound, "lung": lung_sound}
+
+
 class SimulatedPatient(Source):
     """Goes on for as long as it is read, and is the same each time."""
 
     rate = RATE
 
-    def __init__(self, mode: str = "heart", patient: str = "changing", seed: int = 0) -> None:
-        if patient not in PATIENTS[mode]:
-            raise ChoiceError(
-                f"there is no {mode} patient {patient!r}; choose from {', '.join(PATIENTS[mode])}"
-            )
+    def __init__(self, mode: str = DEFAULT_MODE, patient: str = "changing", seed: int = 0) -> None:
+        known = dict.fromkeys(name for one in modes_in(mode) for name in PATIENTS[one])
+        if patient not in known:
+            raise ChoiceError(f"there is no {mode} patient {patient!r}; choose from {', '.join(known)}")
         self.name = f"simulated patient ({patient})"
-        self._kinds, self._seed = PATIENTS[mode][patient], seed
+        self._kinds = [(one, kind) for one in modes_in(mode) for kind in PATIENTS[one].get(patient, ())]
+        self._seed = seed
         self.round_s = len(self._kinds) * (PLACEMENT_S + MOVE_S) - MOVE_S
-        self._make = heart_sound if mode == "heart" else lung_sound
 
     def _sounds(self) -> Iterator[Doubles]:
         rng = np.random.default_rng(self._seed)
-        for kind in cycle(self._kinds):
-            yield self._make(rng, kind, PLACEMENT_S)[0]
+        for mode, kind in cycle(self._kinds):
+            yield _SOUNDS[mode](rng, kind, PLACEMENT_S)[0]
             if len(self._kinds) > 1:
                 yield moving_sound(rng)
 

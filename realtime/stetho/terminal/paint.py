@@ -11,7 +11,7 @@ from rich.console import COLOR_SYSTEMS, Console, RenderableType
 from rich.style import Style
 
 from stetho.arrays import Floats
-from stetho.sounds import heat_colour
+from stetho.present.pictures import heat_colour
 
 _LEVELS = 12
 _SHADES = np.array(list(" ·░▒▓█"))

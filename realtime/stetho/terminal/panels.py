@@ -5,12 +5,13 @@ from functools import lru_cache
 from rich.panel import Panel
 from rich.text import Text
 
+from stetho.errors import printable
 from stetho.present import wording
-from stetho.results import Finding, Status
+from stetho.present.view import FindingView, OrganView, View
 from stetho.terminal.paint import Painter, bar, large_number
 
 HEIGHT = 7
-RATE_WIDTH, SIGNAL_WIDTH = 17, 23
+_RATE_WIDTH, _SIGNAL_WIDTH = 17, 23
 Line = tuple[str, str]
 """Text and its style."""
 _STYLES = {"present": "bold reverse red", "absent": "bold", "unsure": "yellow"}
@@ -33,50 +34,56 @@ def panel(painter: Painter, title: str, lines: list[Line], width: int, height: i
     ]
 
 
-def rate_panel(painter: Painter, mode: str, status: Status) -> list[str]:
-    title, unit = wording.RATE_NAMES[mode]
-    digits = large_number("--" if status.rate_per_min is None else f"{status.rate_per_min:.0f}")
-    lines = [(row.center(RATE_WIDTH - 4), "bold") for row in digits.split("\n")]
-    return panel(painter, title, [*lines, ("", ""), (unit.center(RATE_WIDTH - 4), "")], RATE_WIDTH)
+def _rate_lines(organ: OrganView) -> list[Line]:
+    digits = large_number("--" if organ.rate is None else f"{organ.rate:.0f}")
+    lines = [(row.center(_RATE_WIDTH - 4), "bold") for row in digits.split("\n")]
+    return [*lines, ("", ""), (organ.rate_unit.center(_RATE_WIDTH - 4), "")]
 
 
-def _finding_lines(name: str, finding: Finding, alone: bool) -> list[Line]:
-    sign, style = wording.SIGNS[finding.verdict], _STYLES[finding.verdict]
-    headline = f"{sign} {wording.verdict_text(name, finding.verdict).upper()}"
-    chance = "" if finding.verdict == "unsure" else wording.probability_text(finding.probability)
-    details = wording.details_text(finding)
-    if alone:
-        note = wording.DOES_NOT_RULE_OUT if finding.verdict == "absent" else details
-        return [(headline, style), (chance and f"probability of {name}: {chance}", ""), (note, ""), ("", "")]
+def _headline(finding: FindingView) -> Line:
+    return f"{finding.sign} {printable(finding.headline).upper()}", _STYLES[finding.verdict]
+
+
+def _verdict_lines(organ: OrganView, width: int) -> list[Line]:
+    lines = []
+    for finding in organ.findings[:2]:
+        below = (finding.note, finding.strength) if finding.verdict == "present" else (finding.note,)
+        lines += [_headline(finding), ("; ".join(filter(None, below)), "")]
+    evidence = f"evidence {bar(organ.progress, min(width - 19, 40))} {organ.heard_s:3.0f} s"
+    return [*(lines + [("", "")] * 2)[:4], (evidence, "")]
+
+
+def _signal_lines(view: View) -> list[Line]:
+    quality, level_db, lost = view.organs[0].quality, view.level_db, view.lost_samples
     return [
-        (headline + (chance and f" ({chance} likely)" if finding.verdict == "present" else ""), style),
-        (details or (chance and f"probability of {name}: {chance}"), ""),
+        (f"quality {quality.upper()}", "bold" if quality == "good" else "bold yellow"),
+        ("level   silent" if level_db is None else f"level   {level_db:.0f} dBFS", ""),
+        (bar(0 if level_db is None else 1 + level_db / 60, _SIGNAL_WIDTH - 4), "cyan"),
+        ("latency --" if view.latency_s is None else f"latency {1000 * view.latency_s:.1f} ms", ""),
+        (f"lost    {lost}{' samples' * (lost < 1000)}", "bold yellow" if lost else ""),
     ]
 
 
-def verdict_panel(painter: Painter, status: Status, width: int) -> list[str]:
-    likeliest = sorted(status.findings.items(), key=lambda pair: -pair[1].probability)
-    shown = (
-        dict(likeliest[:2]) if len(likeliest) > 2 else status.findings
-    )  # a model of your own may have many
-    lines = [line for name, found in shown.items() for line in _finding_lines(name, found, len(shown) == 1)]
-    evidence = f"evidence {bar(status.progress, min(width - 19, 40))} {status.heard_s:3.0f} s"
-    title = f"Verdict, placement {status.placement}" if status.placement else "Verdict"
-    return panel(painter, title, [*lines, (evidence, "")], width)
-
-
-def signal_panel(
-    painter: Painter, status: Status, level_db: float, latency_s: float | None, lost_samples: int
-) -> list[str]:
-    quality_style = "bold" if status.quality == "good" else "bold yellow"
-    lines = [
-        (f"quality {wording.QUALITY_NAMES[status.quality].upper()}", quality_style),
-        (f"level   {level_db:.0f} dBFS" if level_db > -120 else "level   silent", ""),
-        (bar(1 + level_db / 60, SIGNAL_WIDTH - 4), "cyan"),
-        ("latency --" if latency_s is None else f"latency {1000 * latency_s:.1f} ms", ""),
-        (
-            f"lost    {lost_samples} samples" if lost_samples < 1000 else f"lost    {lost_samples}",
-            "bold yellow" if lost_samples else "",
+def top(painter: Painter, view: View, width: int) -> list[str]:
+    """The organ that is heard in three panels, then a row for any other."""
+    (organ, *others), middle = view.organs, width - _RATE_WIDTH - _SIGNAL_WIDTH
+    columns = (
+        panel(painter, organ.rate_name, _rate_lines(organ), _RATE_WIDTH),
+        panel(
+            painter,
+            f"Verdict, placement {organ.placement}" if organ.placement else "Verdict",
+            _verdict_lines(organ, middle),
+            middle,
         ),
-    ]
-    return panel(painter, "Signal", lines, SIGNAL_WIDTH)
+        panel(painter, "Signal", _signal_lines(view), _SIGNAL_WIDTH),
+    )
+    rows = ["".join(parts) for parts in zip(*columns, strict=True)]
+    for other in others:
+        parts = [
+            f"{other.rate_name} {wording.rate_text(other.mode, other.rate)}",
+            *(_headline(one)[0] for one in other.findings),
+        ]
+        heard = any(one.verdict == "present" for one in other.findings)
+        text = " " + "   ".join(parts) if other.placement else f" Also listening in {other.mode} mode."
+        rows.append(painter.line(text, width, _STYLES["present"] if heard else ""))
+    return rows

@@ -8,14 +8,14 @@ import numpy as np
 from stetho.arrays import Floats
 from stetho.dsp.bandpass import Bandpass
 from stetho.dsp.resample import Resampler
+from stetho.findings import MODES, marks_of
+from stetho.present.pictures import DISPLAY_RATE, AveragedBeat, Spectrogram, averaged_beat, brightness
 from stetho.results import Event, Update
-from stetho.sounds import DISPLAY_BANDS_HZ, DISPLAY_RATE, AveragedBeat, Spectrogram, averaged_beat, brightness
 from stetho.terminal.paint import Painter, marks, trace
 
-_COLUMN_SAMPLES = {"heart": 200, "lung": 480}
+_BEAT_COLUMN, _BREATH_COLUMN = 200, 480  # samples
 _KEPT_COLUMNS = 500
 _BANDS = 48
-_MARKS = {"S1": "S1", "S2": "S2", "murmur": "~", "wheeze": "W", "crackles": "c"}
 
 
 def _shifted_in(kept: Floats, fresh: Floats) -> None:
@@ -27,10 +27,16 @@ class Scope:
     """Columns are fixed in audio time, so that the picture scrolls without shimmering."""
 
     def __init__(self, mode: str, rate: int, start_s: float) -> None:
-        self.mode, self._start_s, self._column = mode, start_s, _COLUMN_SAMPLES[mode]
+        self.mode, self._start_s, self._signs, self._has_beats = (
+            mode,
+            start_s,
+            marks_of(mode),
+            MODES[mode].has_beats,
+        )
+        self._column = _BEAT_COLUMN if self._has_beats else _BREATH_COLUMN
         self._resampler, self._bandpass = (
             Resampler(rate, DISPLAY_RATE),
-            Bandpass(DISPLAY_BANDS_HZ[mode], DISPLAY_RATE),
+            Bandpass(MODES[mode].shown_hz, DISPLAY_RATE),
         )
         self._spectrogram = Spectrogram(mode, self._column, _BANDS)
         self._sound = np.zeros(_KEPT_COLUMNS * self._column, np.float32)
@@ -71,15 +77,15 @@ class Scope:
             self._beat = averaged_beat(self._sound, start_s, self._beat_events)
 
     def rows(self, painter: Painter, width: int, height: int) -> list[str]:
-        side = width // 4 if self.mode == "heart" else 0
+        side = width // 4 if self._has_beats else 0
         main = min(width - side, _KEPT_COLUMNS)
         trace_rows = (height - 3) // 2
         picture_rows = height - 3 - trace_rows
-        low_hz, high_hz = DISPLAY_BANDS_HZ[self.mode]
+        low_hz, high_hz = MODES[self.mode].shown_hz
         span = f"last {main * self._column / DISPLAY_RATE:.0f} s"
-        titles = {"heart": f"Sound, {span}  (~ murmur)", "lung": f"Breathing, {span}  (W wheeze, c crackles)"}
+        legend = ", ".join(f"{sign} {name}" for name, sign in self._signs.items() if sign != name)
         rows = [
-            _rule(painter, titles[self.mode], main),
+            _rule(painter, f"{'Sound' if self._has_beats else 'Breathing'}, {span}  ({legend})", main),
             *(painter.styled(row, "cyan") for row in self._trace(main, trace_rows)),
             painter.styled(self._marks(main), "bold"),
             _rule(painter, f"Spectrogram, {low_hz:.0f} to {high_hz:.0f} Hz", main),
@@ -94,7 +100,7 @@ class Scope:
 
     def _trace(self, width: int, height: int) -> list[str]:
         lows, highs, levels = self._extremes[-2 * width :].T
-        if self.mode == "lung":
+        if not self._has_beats:
             levels = np.convolve(levels, np.ones(5, np.float32) / 5, "same")
             return trace(
                 np.full_like(levels, -1), 1.9 * levels / (np.percentile(levels, 97) + 1e-7) - 1, height
@@ -106,7 +112,7 @@ class Scope:
         spans = []
         for event in self._events:
             if (end := self._column_at(event.end_s) + width) > 0:
-                first, text = self._column_at(event.start_s) + width, _MARKS.get(event.type, "*")
+                first, text = self._column_at(event.start_s) + width, self._signs.get(event.type, "*")
                 if len(text) > 1:
                     first = (first + end) / 2 - 1
                 spans.append(

@@ -3,13 +3,14 @@
 import os
 import sys
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from threading import Event, Thread
-from typing import NamedTuple
 
 from blessed import Terminal
 
+from stetho.live.session import Session
+from stetho.terminal.dashboard import Dashboard
+from stetho.terminal.keys import Keyboard, keys_for
 from stetho.terminal.paint import Painter
 
 FRAMES_PER_S = 20
@@ -17,12 +18,6 @@ SMALLEST = (60, 20)
 _CLOSE_WAIT_S = 1.0
 
 
-class Key(NamedTuple):
-    meaning: str
-    action: Callable[[], object]
-
-
-View = Callable[[Painter, int, int], list[str]]
 _KEY_NAMES = {
     "KEY_LEFT": "←",
     "KEY_RIGHT": "→",
@@ -34,25 +29,24 @@ _KEY_NAMES = {
 }
 
 
-class Keys(dict[str, Key]):
-    typist: Callable[[str], None] | None = None
-    """While it is set, it gets every key."""
-
-
 class Screen:
-    """`view(painter, width, height)` gives the rows."""
-
-    def __init__(self, view: View, keys: Keys, on_lost: Callable[[], None]) -> None:
-        self._view, self._keys, self._on_lost = view, keys, on_lost
+    def __init__(self, session: Session, has_keys: bool) -> None:
+        self._session, self._watcher, self._has_keys = session, session.watch(), has_keys
         self._painter, self._terminal = Painter(), Terminal()
-        self._closing, self._showing_help = Event(), False
+        self._dashboard, self._keyboard = Dashboard(session.source.rate), Keyboard(session.command)
+        self._closing = Event()
         self._thread = Thread(target=self._run, daemon=True)
         self._thread.start()
 
     def _run(self) -> None:
         terminal = self._terminal
         try:
-            with suppress(OSError), terminal.cbreak():
+            # A stream of its own: a thread stuck inside sys.stdout would hold its lock at exit.
+            with (
+                suppress(OSError),
+                open(1, "w", -1, sys.stdout.encoding, "replace", closefd=False) as self._output,
+                terminal.cbreak(),
+            ):
                 self._send(terminal.enter_fullscreen + terminal.hide_cursor)
                 try:
                     self._draw_until_closed()
@@ -62,7 +56,7 @@ class Screen:
             if os.isatty(1):  # otherwise the terminal was closed, which is no fault of ours
                 raise
         finally:
-            self._on_lost()
+            self._session.stop()
 
     def _draw_until_closed(self) -> None:
         shown: list[str] = []
@@ -76,39 +70,28 @@ class Screen:
             self._send("".join(changed))
             shown = rows
             while key := self._terminal.inkey(max(0, due - time.monotonic()), esc_delay=0.02):
-                self._press(
+                name = (
                     _KEY_NAMES.get(key.name or "")
                     or _KEY_NAMES.get(key)
                     or ("" if key.is_sequence else str(key))
                 )
+                self._keyboard.press(name, self._session.view())
 
     def _rows(self, width: int, height: int) -> list[str]:
-        rows = self._view(self._painter, max(width, SMALLEST[0]), max(height, SMALLEST[1]))
+        view, keyboard = self._session.view(), self._keyboard
+        self._dashboard.add(self._watcher.fresh_updates())
         if width < SMALLEST[0] or height < SMALLEST[1]:
-            text = ["Make this window larger:", f"at least {SMALLEST[0]} by {SMALLEST[1]}.", "q quits."]
-        elif self._showing_help:
-            text = [
-                "Keys",
-                "",
-                *(f"{name:>8}  {key.meaning}" for name, key in self._keys.items()),
-                f"{'?':>8}  close this list",
-            ]
+            text = ["Make this window larger:", f"at least {SMALLEST[0]} by {SMALLEST[1]}.", "Ctrl-C quits."]
+        elif keyboard.showing_help:
+            meanings = {name: key.meaning for name, key in keys_for(view).items()} | {"?": "close this list"}
+            text = ["Keys", *(f"{name:>6}  {meaning}" for name, meaning in meanings.items())]
         else:
-            return rows
+            return self._dashboard.rows(self._painter, view, (width, height), self._has_keys, keyboard.prompt)
         return [self._painter.line(f" {line}", width) for line in (text + [""] * height)[:height]]
 
-    def _press(self, name: str) -> None:
-        if typist := self._keys.typist:
-            typist(name)
-            return
-        self._showing_help = name == "?" and not self._showing_help
-        if key := self._keys.get({"=": "+"}.get(name, name.lower())):
-            key.action()
-
     def _send(self, text: str) -> None:
-        unwritten = text.encode(sys.stdout.encoding, "replace")
-        while unwritten:
-            unwritten = unwritten[os.write(1, unwritten) :]
+        self._output.write(text)
+        self._output.flush()
 
     def close(self) -> None:
         self._closing.set()

@@ -9,9 +9,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from stetho.files.storage import check_empty, create_private, explained, unused_sibling, write_new
+from stetho.findings import MODES
 from stetho.limits import EXPORT_FORMATS
 from stetho.records.exports import fhir, tables
 from stetho.records.visit import Visit
+
+_LONGEST_STEM_BYTES = 200  # a name may have 255, with its number and suffix
 
 
 class Exports:
@@ -33,30 +36,25 @@ class Exports:
 
     def _write(self, stem: str, suffix: str, content: str) -> None:
         """Files of one name in several folders get a number each."""
-        name = f"{stem[:100]}{suffix}"
-        count = self._names[name] = self._names.get(name, 0) + 1
-        write_new(
-            unused_sibling(self._folder / (name if count == 1 else f"{stem[:100]}-{count}{suffix}")), content
-        )
+        stem = stem.encode(errors="replace")[:_LONGEST_STEM_BYTES].decode(errors="ignore")
+        count = self._names[stem + suffix] = self._names.get(stem + suffix, 0) + 1
+        write_new(unused_sibling(self._folder / f"{stem}{f'-{count}' * (count > 1)}{suffix}"), content)
 
     def add(self, visit: Visit) -> None:
-        stem = "examination"
-        for result in visit.results:
-            with explained(self._folder):
-                for name, table in self._tables.items():
-                    table.writerows(tables.rows(name, visit, result))
-            if not (summary := result.summary):
-                continue
-            stem = Path(summary.file or "").stem
+        with explained(self._folder):
+            for name, table in self._tables.items():
+                table.writerows(tables.rows(name, visit))
+        summaries = [take.summary for result in visit.results for take in result.takes if take.summary]
+        stems = [Path(summary.file or "").stem for summary in summaries]
+        for stem, summary in zip(stems, summaries, strict=True):
             if "audacity" in self._formats:
                 self._write(stem, ".labels.txt", tables.audacity_labels(summary))
-            if "tsv" in self._formats and summary.mode == "heart":
+            if "tsv" in self._formats and MODES[summary.mode].has_beats:
                 self._write(stem, ".tsv", tables.circor_states(summary))
         if "fhir" in self._formats:
+            alone = len({summary.file for summary in summaries}) == 1 and not visit.started
             self._write(
-                stem if len(visit.results) == 1 else "examination",
-                ".fhir.json",
-                json.dumps(fhir.bundle(visit), indent=1),
+                stems[0] if alone else "examination", ".fhir.json", json.dumps(fhir.bundle(visit), indent=1)
             )
 
     def __enter__(self) -> Self:

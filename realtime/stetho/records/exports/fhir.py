@@ -3,19 +3,29 @@
 import base64
 import uuid
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from stetho.errors import printable
+from stetho.errors import StethoError, printable
+from stetho.findings import MODES, kind_of
 from stetho.present import wording
-from stetho.records.visit import SiteResult, Visit
+from stetho.records.excerpt import LONGEST_EXCERPT_S, excerpt, playable_wav
+from stetho.records.takes import Take
+from stetho.records.visit import Visit
 from stetho.results import Summary
-from stetho.sounds import LONGEST_EXCERPT_S, excerpt, playable_wav
+from stetho.sinks.recorder import read_sidecar
 
 Resource = dict[str, Any]
 _TERMS = "http://terminology.hl7.org/CodeSystem"
-_RATES = {"heart": ("8867-4", "Heart rate"), "lung": ("9279-1", "Respiratory rate")}
+# A vital sign must say when it was taken. This says that nobody knows.
+_UNKNOWN_TIME = {
+    "extension": [
+        {"url": "http://hl7.org/fhir/StructureDefinition/data-absent-reason", "valueCode": "unknown"}
+    ]
+}
 
 
 def _coded(system: str, code: str, display: str) -> Resource:
@@ -23,7 +33,7 @@ def _coded(system: str, code: str, display: str) -> Resource:
 
 
 def _media(summary: Summary) -> Resource:
-    wav = playable_wav(excerpt(summary.file or ""))
+    wav = playable_wav(excerpt(summary).sound)
     content = {"contentType": "audio/wav", "data": base64.b64encode(wav).decode(), "size": len(wav)}
     return {
         "resourceType": "Media",
@@ -34,33 +44,40 @@ def _media(summary: Summary) -> Resource:
     }
 
 
-def _observations(result: SiteResult) -> Iterator[Resource]:
-    summary = result.summary
-    if summary is None:
-        yield {
-            "code": {"text": f"{result.site.mode.capitalize()} sounds"},
-            "dataAbsentReason": {"text": result.missing},
-        }
-        return
+def _when(visit: Visit, summary: Summary | None = None) -> Resource:
+    started = visit.started
+    if summary and not started:
+        with suppress(KeyError, TypeError, ValueError):
+            started = datetime.fromisoformat(read_sidecar(Path(summary.file or ""))["started"])
+    return (
+        {"effectiveDateTime": started.astimezone().isoformat()}
+        if started
+        else {"effectivePeriod": _UNKNOWN_TIME}
+    )
+
+
+def _observations(take: Take, summary: Summary) -> Iterator[Resource]:
     for name, finding in summary.findings.items():
-        key = "dataAbsentReason" if finding.verdict == "unsure" else "valueCodeableConcept"
-        yield {
-            "code": {"text": f"Automatic detection of {name}"},
-            key: {"text": wording.finding_text(name, finding)},
-        }
+        if (verdict := take.verdict(name)) == "present" or take.counts:
+            key = "dataAbsentReason" if verdict == "unsure" else "valueCodeableConcept"
+            text = wording.finding_text(name, replace(finding, verdict=verdict))
+            yield {"code": {"text": f"Automatic detection of {kind_of(name).words}"}, key: {"text": text}}
     if summary.rate_per_min is not None:
         unit = {"unit": "/min", "system": "http://unitsofmeasure.org", "code": "/min"}
         yield {
             "category": [_coded(f"{_TERMS}/observation-category", "vital-signs", "Vital Signs")],
-            "code": _coded("http://loinc.org", *_RATES[summary.mode]),
+            "code": _coded("http://loinc.org", *MODES[summary.mode].rate_loinc),
             "valueQuantity": {"value": summary.rate_per_min, **unit},
         }
+
+
+def _notes(*texts: str) -> Resource:
+    return {"note": [{"text": printable(text)} for text in texts if text]} if any(texts) else {}
 
 
 def bundle(visit: Visit) -> Resource:
     entries: list[Resource] = []
     shared: Resource = {"subject": {"display": printable(visit.patient).strip() or "Patient not identified"}}
-    when = {"effectiveDateTime": visit.started.astimezone().isoformat()} if visit.started else {}
 
     def add(resource: Resource) -> Resource:
         entries.append({"fullUrl": (url := uuid.uuid4().urn), "resource": resource | shared})
@@ -68,24 +85,36 @@ def bundle(visit: Visit) -> Resource:
 
     observations, sounds, warnings = [], [], {wording.NOT_A_MEDICAL_DEVICE: None}
     for result in visit.results:
-        site, summary = {"bodySite": {"text": printable(result.site.name)}}, result.summary
-        common: Resource = {"resourceType": "Observation", "status": "preliminary", **site, **when}
-        if summary:
-            sounds.append(add(_media(summary) | site))
-            common |= {
-                "derivedFrom": [sounds[-1]],
-                "method": {"text": printable(f"stetho, model {summary.model}")},
+        site = {"bodySite": {"text": printable(result.site.name)}}
+        common: Resource = {"resourceType": "Observation", "status": "preliminary", **site}
+        notes = [
+            *result.notes,
+            *(f"{take.name} was {take.standing}" for take in result.takes if take.set_aside),
+        ]
+        if result.missing:
+            why = {
+                "code": {"text": f"{result.site.mode.capitalize()} sounds"},
+                "dataAbsentReason": {"text": result.missing},
             }
+            observations.append(add(common | _when(visit) | why | _notes(*notes)))
+        for take in result.takes:
+            if not (summary := take.summary) or take.set_aside or not (take.counts or take.heard):
+                continue
+            about = (
+                common | _when(visit, summary) | _notes(*notes, *summary.advice, *summary.remarks, take.fault)
+            )
+            about["method"] = {"text": printable(f"stetho, model {summary.model}")}
+            with suppress(StethoError):  # the take's fault names a file that is lost
+                sounds.append(add(_media(summary) | site))
+                about["derivedFrom"] = [sounds[-1]]
             warnings |= dict.fromkeys(wording.caveats(summary.findings, summary.experimental))
-        if notes := [*result.notes, *(summary.advice if summary else ())]:
-            common["note"] = [{"text": printable(note)} for note in notes]
-        observations += [add(common | observation) for observation in _observations(result)]
+            observations += [add(about | observation) for observation in _observations(take, summary)]
     conclusion = printable(" ".join([*(finding.headline for finding in visit.findings), *reversed(warnings)]))
     report = {
         "resourceType": "DiagnosticReport",
         "status": "preliminary",
         "code": {"text": printable(visit.title)},
-        **when,
+        **_when(visit),
     }
     add(
         report

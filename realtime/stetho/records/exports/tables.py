@@ -4,34 +4,32 @@ from collections.abc import Iterator
 from typing import Any
 
 from stetho.errors import printable
+from stetho.findings import MODES
 from stetho.present import wording
-from stetho.records.visit import SiteResult, Visit
-from stetho.results import Summary
+from stetho.records.takes import SiteResult
+from stetho.records.visit import Visit
+from stetho.results import Summary, as_plain
 
+_OF_A_FINDING = ("finding", "verdict", "probability", "decided_at_s", "details")
+_MEASURES = (
+    *(mode.rate_key for mode in MODES.values()),
+    *(key for mode in MODES.values() for key in mode.measures),
+)
+_ABOUT = ("advice", "notes", "patient", "model", "experimental", "remarks", "channel", "take")
+_COMBINED = ("site_verdict", "patient_verdict", "headline")
 COLUMNS = {
     "summaries": (
-        *(
-            "file",
-            "site",
-            "mode",
-            "duration_s",
-            "quality",
-            "finding",
-            "verdict",
-            "probability",
-            "decided_at_s",
-            "details",
-        ),
-        *(
-            "heart_rate_bpm",
-            "breath_rate_per_min",
-            "systolic_interval_s",
-            "diastolic_interval_s",
-            "beat_variation_ms",
-        ),
-        *("advice", "notes", "patient", "model", "experimental"),
+        "file",
+        "site",
+        "mode",
+        "duration_s",
+        "quality",
+        *_OF_A_FINDING,
+        *_MEASURES,
+        *_ABOUT,
+        *_COMBINED,
     ),
-    "events": ("file", "site", "type", "start_s", "end_s", "pitch_hz"),
+    "events": ("file", "site", "type", "start_s", "end_s", "pitch_hz", "take"),
 }
 _STATES = {"S1": 1, "S2": 3}
 _LONGEST_BETWEEN_S = {1: 0.6, 3: 2.0}  # a longer systole or diastole means that beats were missed
@@ -45,25 +43,48 @@ def _cell(value: Any) -> Any:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def rows(table: str, visit: Visit, result: SiteResult) -> Iterator[dict[str, Any]]:
-    """One row for each finding, or for each event."""
-    summary, site = result.summary, result.site
-    place: dict[str, Any] = {
-        "file": summary.file if summary else "",
-        "site": site.name if site.code or visit.started else "",
-    }
-    about = {**place, "mode": site.mode, "notes": " | ".join(result.notes), "patient": visit.patient}
-    if table == "events":
-        found = [place | event.to_dict() for event in summary.events] if summary else []
-    elif summary:
-        whole: dict[str, Any] = summary.to_dict() | about | {"advice": " ".join(summary.advice)}
-        found = [
-            whole | whole["findings"][name] | {"finding": name, "details": wording.details_text(finding)}
-            for name, finding in summary.findings.items()
-        ]
-    else:
-        found = [about | {"verdict": "unsure", "advice": result.missing}]
-    return ({key: _cell(value) for key, value in row.items()} for row in found)
+def _finding_rows(visit: Visit, result: SiteResult) -> Iterator[dict[str, Any]]:
+    """One for each finding of each take, and for a site with no result, one more that says why."""
+    takes = [(take, take.summary) for take in result.takes if take.summary]
+    for overall in (one for one in visit.findings if one.mode == result.site.mode):
+        name = overall.name
+        shared = {
+            "mode": result.site.mode,
+            "finding": name,
+            "notes": " | ".join(result.notes),
+            "patient": visit.patient,
+        }
+        shared |= dict(zip(_COMBINED, (result.verdict(name), overall.verdict, overall.headline), strict=True))
+        for take, summary in takes:
+            if found := summary.findings.get(name):
+                texts = {
+                    "advice": " ".join(summary.advice),
+                    "remarks": " ".join([*summary.remarks, take.fault]).strip(),
+                }
+                values = {key: getattr(summary, key) for key in COLUMNS["summaries"] if hasattr(summary, key)}
+                own = {
+                    "verdict": take.verdict(name),
+                    "details": wording.details_text(name, found),
+                    "take": take.standing,
+                }
+                yield values | as_plain(found) | texts | own | shared
+        if result.missing and not (takes and result.missing == "unfinished"):
+            yield shared | {"verdict": "unsure", "advice": result.missing}
+
+
+def _event_rows(result: SiteResult) -> Iterator[dict[str, Any]]:
+    for take in result.takes:
+        if summary := take.summary:
+            yield from (
+                {"file": summary.file, "take": take.standing, **event.to_dict()} for event in summary.events
+            )
+
+
+def rows(table: str, visit: Visit) -> Iterator[dict[str, Any]]:
+    for result in visit.results:
+        site = {"site": result.site.name if result.site.code or visit.started else ""}
+        for row in _event_rows(result) if table == "events" else _finding_rows(visit, result):
+            yield {key: _cell(value) for key, value in (row | site).items()}
 
 
 def audacity_labels(summary: Summary) -> str:

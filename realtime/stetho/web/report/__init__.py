@@ -7,15 +7,24 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from stetho.errors import printable
+from stetho.errors import StethoError, printable
+from stetho.findings import MODES
 from stetho.present import wording
 from stetho.records.visit import Visit
+from stetho.results import Summary
 from stetho.web.report import accuracy
 from stetho.web.report.pictures import Pictures
 
 
 def _text(value: object) -> object:
     return value if isinstance(value, Markup) or not isinstance(value, str) else printable(value)
+
+
+def _pictures(summary: Summary) -> Pictures | None:
+    try:
+        return Pictures(summary)
+    except StethoError:  # the take's fault names a file that is lost
+        return None
 
 
 def report_page(visit: Visit, title: str | None = None) -> str:
@@ -28,11 +37,12 @@ def report_page(visit: Visit, title: str | None = None) -> str:
         lstrip_blocks=True,
     )
     pages.filters["base64"] = lambda content: Markup(base64.b64encode(content).decode())
-    summaries = [result.summary for result in visit.results if result.summary]
+    summaries = [take.summary for result in visit.results for take in result.takes if take.summary]
     return pages.get_template("page.html").render(
         visit=visit,
         title=title or visit.title,
-        pictures=[result.summary and Pictures(result.summary) for result in visit.results],
+        pictures_of=_pictures,
+        modes=MODES,
         models=[accuracy.measured(*model) for model in dict.fromkeys((s.mode, s.model) for s in summaries)],
         written=datetime.now(),
         wording=wording,

@@ -1,7 +1,7 @@
 const MARGIN_S = 0.05;
 
 for (const timeline of document.querySelectorAll(".timeline")) {
-  const site = timeline.closest(".site");
+  const site = timeline.closest(".take");
   const audio = site.querySelector("audio");
   const cursor = timeline.querySelector(".cursor");
   const length = Number(timeline.dataset.length);

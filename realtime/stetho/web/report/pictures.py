@@ -8,17 +8,10 @@ import numpy as np
 
 from stetho.arrays import Floats
 from stetho.dsp.bandpass import Bandpass
+from stetho.findings import MODES
+from stetho.present.pictures import DISPLAY_RATE, Spectrogram, averaged_beat, brightness, heat_colour
+from stetho.records.excerpt import excerpt, playable_wav
 from stetho.results import Event, Summary
-from stetho.sounds import (
-    DISPLAY_BANDS_HZ,
-    DISPLAY_RATE,
-    Spectrogram,
-    averaged_beat,
-    brightness,
-    excerpt,
-    heat_colour,
-    playable_wav,
-)
 
 _WAVE_COLUMNS, _MOST_PICTURE_COLUMNS, _BANDS = 1200, 1600, 64
 
@@ -58,10 +51,14 @@ def _joined(events: Iterable[Event]) -> list[Event]:
 
 class Pictures:
     def __init__(self, summary: Summary) -> None:
-        heard = excerpt(summary.file or "")
+        heard, self.start_s = excerpt(summary)
         self.file_name, self.wav = Path(summary.file or "").name, playable_wav(heard)
-        self.length_s, self.band_hz = max(len(heard), 1) / DISPLAY_RATE, DISPLAY_BANDS_HZ[summary.mode]
-        self.events = _joined(event for event in summary.events if event.start_s < self.length_s)
+        self.length_s, self.band_hz = max(len(heard), 1) / DISPLAY_RATE, MODES[summary.mode].shown_hz
+        self.events = [
+            event._replace(start_s=event.start_s - self.start_s, end_s=event.end_s - self.start_s)
+            for event in _joined(summary.events)
+            if 0 <= event.start_s - self.start_s < self.length_s or event.start_s < 0 == self.start_s
+        ]
         self.ticks_s = range(
             0, int(0.97 * self.length_s) + 1, next(s for s in (1, 2, 5, 10, 30, 60) if self.length_s / s < 11)
         )

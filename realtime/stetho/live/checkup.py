@@ -1,31 +1,32 @@
 """The checks that `stetho doctor` makes, in order."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date
 
 import numpy as np
 
-from stetho.cli.group import say
-from stetho.cli.inputs import Input
-from stetho.cli.startup import ready_model
 from stetho.dsp.mfcc import push_samples
 from stetho.errors import ChoiceError, StethoError
 from stetho.findings import MODES
 from stetho.hardware import portaudio
-from stetho.hardware.checks import Check, liveliest_channel, sound_checks
+from stetho.hardware.checks import Check, sound_checks, stethoscope_channel
 from stetho.hardware.profiles import Profile
+from stetho.live.inputs import Input
+from stetho.live.startup import warm_up
+from stetho.models.model import load_model
 
 
 class Checkup:
-    def __init__(self, given: Input, duration_s: float) -> None:
-        self._given, self._duration_s = given, duration_s
+    def __init__(self, given: Input, duration_s: float, say: Callable[[str], None]) -> None:
+        self._given, self._duration_s, self._say = given, duration_s, say
         self._found: Profile | None = None
 
     def checks(self) -> Iterator[Check]:
         for mode in MODES:
             try:
-                yield Check(f"{mode} model", True, ready_model(mode).identity)
+                warm_up(mode, None, self._say)
+                yield Check(f"{mode} model", True, load_model(mode).identity)
             except StethoError as error:
                 yield Check(f"{mode} model", False, str(error), "Install stetho again.")
         if folder := push_samples.stats.cache_path:
@@ -48,15 +49,15 @@ class Checkup:
     def _listen(self) -> Iterator[Check]:
         microphone, profile = self._given.open_microphone()
         with microphone:
-            say(f"Listening for {self._duration_s:g} s. Hold the chestpiece on the chest.")
+            self._say(f"Listening for {self._duration_s:g} s. Hold the chestpiece on the chest.")
             frames, rate = microphone.record_all_channels(self._duration_s), microphone.rate
         described = f"{microphone.name} at {rate} Hz, profile {profile.name}"
         yield Check("input", not microphone.warning, described, microphone.warning or " ".join(profile.hints))
-        yield from sound_checks(frames, rate, self._given.channel_index(profile))
+        yield from sound_checks(frames, rate, self._given.channel_number(profile))
         if np.ptp(frames, axis=1).any():
             facts = {"matches": (microphone.device.lasting_name,), "rate_hz": rate}
             if not (frames == frames[0]).all():
-                facts["channel"] = liveliest_channel(frames, rate) + 1
+                facts["channel"] = stethoscope_channel(frames, rate)
             sources = dict.fromkeys(facts, f"Found by stetho doctor on {date.today()}.")
             self._found = replace(Profile("", tried_on_hardware=True, sources=sources), **facts)  # type: ignore[arg-type]
 

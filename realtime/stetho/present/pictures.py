@@ -1,7 +1,5 @@
-"""Sound made ready for people to look at or play, for the dashboard, the report and the exports."""
+"""Sound made ready to look at, for any screen or page."""
 
-import io
-import wave
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,16 +8,11 @@ import numpy as np
 from stetho.arrays import Doubles, Floats
 from stetho.dsp.design import dct_matrix
 from stetho.dsp.frontend import FrontEnd
-from stetho.dsp.resample import Resampler
 from stetho.dsp.spec import FeatureSpec
-from stetho.files.storage import pcm_bytes
+from stetho.findings import MODES
 from stetho.results import Event
-from stetho.sources.file import FileSource
 
 DISPLAY_RATE = 4000
-DISPLAY_BANDS_HZ = {"heart": (25.0, 800.0), "lung": (100.0, 1600.0)}
-LONGEST_EXCERPT_S = 120
-_PLAYABLE_RATE = 8000
 _BEAT_STEP_S, _BEAT_LEAD_S = 0.005, 0.08
 # Dark to bright, so that it also reads in grey.
 _HEAT_COLOURS = np.array([(0, 0, 8), (60, 20, 110), (170, 45, 110), (245, 125, 40), (252, 245, 170)])
@@ -31,7 +24,7 @@ class Spectrogram:
     def __init__(self, mode: str, hop: int, bands: int) -> None:
         window = max(160, hop)
         n_fft = 1 << (window - 1).bit_length()
-        self.spec = FeatureSpec(DISPLAY_RATE, DISPLAY_BANDS_HZ[mode], window, hop, n_fft, bands, bands, 1e-14)
+        self.spec = FeatureSpec(DISPLAY_RATE, MODES[mode].shown_hz, window, hop, n_fft, bands, bands, 1e-14)
         self._front_end, self._to_bands = FrontEnd(self.spec), dct_matrix(self.spec).T.astype(np.float32)
         self._front_end.push(np.zeros((window - hop) // 2, np.float32))
 
@@ -90,25 +83,3 @@ def heat_colour(shares: Floats | Doubles) -> Doubles:
     """Red, green and blue from 0 to 255, for brightness from 0 to 1."""
     stops = np.linspace(0, 1, len(_HEAT_COLOURS))
     return np.stack([np.interp(shares, stops, channel) for channel in _HEAT_COLOURS.T], axis=-1)
-
-
-def excerpt(file: str) -> Floats:
-    """The start of a recording at the display rate, less its offset."""
-    with FileSource(file) as source:
-        resampler, parts = Resampler(source.rate, DISPLAY_RATE), []
-        for block in source.blocks():
-            parts.append(resampler.push(np.nan_to_num(block.samples, posinf=0, neginf=0)))
-            if block.start_sample > LONGEST_EXCERPT_S * source.rate:
-                break
-    sound = np.concatenate(parts)[: LONGEST_EXCERPT_S * DISPLAY_RATE]
-    return sound - np.median(sound) if len(sound) else sound
-
-
-def playable_wav(sound: Floats) -> bytes:
-    """At one level whatever the gain was, and at a rate that every browser takes."""
-    raised = Resampler(DISPLAY_RATE, _PLAYABLE_RATE).push(sound)
-    with io.BytesIO() as file:
-        with wave.open(file, "wb") as wav:
-            wav.setparams((1, 2, _PLAYABLE_RATE, 0, "NONE", ""))
-            wav.writeframes(pcm_bytes(raised * (0.8 / max(np.abs(raised).max(initial=0), 1e-3)), 2))
-        return file.getvalue()
