@@ -18,8 +18,8 @@ import stetho
 from stetho.recordings import load
 from stetho_lab.datasets import read_corpus
 from stetho_lab.evaluation.heart import sound_matches
-from stetho_lab.scoring.figures import ratio
 from stetho_lab.scoring.listening import Hearing
+from stetho_lab.scoring.metrics import ratio
 from stetho_lab.scoring.runs import Run, cached_model
 
 

@@ -13,8 +13,10 @@ from rich.console import Console
 import stetho
 from stetho.files.storage import WavWriter
 from stetho.live.bench import simulated_sound
+from stetho.live.session import Session
 from stetho.recordings import load
 from stetho.sources.file import find_recordings
+from stetho.sources.simulator import SimulatedPatient
 from stetho.terminal.dashboard import Dashboard
 from stetho.terminal.paint import Painter
 
@@ -48,16 +50,20 @@ def simulated(path, mode, rate, length_s):
 
 
 def frame_s(mode):
-    analyzer, dashboard = stetho.Analyzer(mode, 48_000), Dashboard(48_000, str)
-    painter, sound = (
+    session, dashboard = Session(SimulatedPatient(mode), mode), Dashboard(SimulatedPatient.rate)
+    painter, watcher, times_s = (
         Painter(Console(force_terminal=True, color_system="truecolor")),
-        simulated_sound(mode, 48_000, 30),
+        session.watch(),
+        [],
     )
-    times_s = []
-    for start in range(0, len(sound), 480):
-        dashboard.write(analyzer.push(sound[start : start + 480]))
-        if start % 2400 == 0:
-            times_s.append(seconds(lambda: "".join(dashboard.rows(painter, 160, 48)).encode(), 1))
+
+    def draw():
+        dashboard.add(watcher.fresh_updates())
+        "".join(dashboard.rows(painter, session.view(), (160, 48))).encode()
+
+    for update in session.pipeline.updates(30, longest_s=0.05):
+        session.pass_on(update)
+        times_s.append(seconds(draw, 1))
     return np.mean(times_s[len(times_s) // 2 :])
 
 

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.terminal_theme import MONOKAI
 from rich.text import Text
 
-from stetho import Analyzer
+from stetho.live.session import Session
 from stetho.sources.simulator import SimulatedPatient
 from stetho.terminal.dashboard import Dashboard
 from stetho.terminal.paint import Painter
@@ -58,17 +58,14 @@ def picture(rows, columns):
 
 
 def frames(columns=100, rows=28):
-    patient, analyzer = SimulatedPatient(), Analyzer()
-    dashboard = Dashboard(patient.rate, lambda: patient.name, "q quit  m heart/lung")
-    painter, step = Painter(Console(force_terminal=True, color_system="truecolor")), patient.rate // 5
-    for samples, *_ in patient.blocks():
-        for start in range(0, len(samples), step):
-            dashboard.write(analyzer.push(samples[start : start + step]))
-            drawn = dashboard.rows(painter, columns, rows)
-            if analyzer.time_s > 30:
-                return
-            if analyzer.time_s > 14:
-                yield picture(drawn, columns).quantize(48, dither=Image.Dither.NONE)
+    session, dashboard = Session(SimulatedPatient()), Dashboard(SimulatedPatient.rate)
+    painter, watcher = Painter(Console(force_terminal=True, color_system="truecolor")), session.watch()
+    for update in session.pipeline.updates(30, longest_s=0.2):
+        session.pass_on(update)
+        dashboard.add(watcher.fresh_updates())
+        if update.time_s > 14:
+            drawn = dashboard.rows(painter, session.view(), (columns, rows))
+            yield picture(drawn, columns).quantize(48, dither=Image.Dither.NONE)
 
 
 if __name__ == "__main__":

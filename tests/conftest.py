@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support import VirtualStethoscope
+from simulated_corpus import write_corpus
+from support import VirtualStethoscope, heart, lung, save
 
 settings.register_profile(
     "seeded",
@@ -19,11 +20,46 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+HOW_TO_RUN_ALL = (
+    "To run the skipped tests too: `stetho-lab download NAME --data DIR` for each data set, then STETHO_DATA=DIR make test; "
+    "`pip install torch`; `apt install chromium pulseaudio pulseaudio-utils libasound2-plugins libportaudio2`."
+)
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and reporter.stats.get("skipped"):
+        reporter.write_line(HOW_TO_RUN_ALL)
+
+
 @pytest.fixture(scope="session")
-def samples():
-    if not os.environ.get("STETHO_SAMPLES"):
-        pytest.skip("set STETHO_SAMPLES to a folder of real recordings; docs/architecture.md says which")
-    return Path(os.environ["STETHO_SAMPLES"]).resolve()
+def data():
+    """The public data sets, or a part of each, as `stetho-lab download` lays them out."""
+    if not os.environ.get("STETHO_DATA"):
+        pytest.skip("it needs real recordings in STETHO_DATA")
+    return Path(os.environ["STETHO_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    """Simulated sound in the publishers' layouts."""
+    return write_corpus(tmp_path_factory.mktemp("corpus"))
+
+
+@pytest.fixture(scope="session")
+def plain(tmp_path_factory):
+    """Simulated recordings, by what they hold."""
+    folder = tmp_path_factory.mktemp("plain")
+    sounds = {"murmur": heart("murmur", 15), "clear heart": heart(length_s=15)}
+    sounds |= {"wheeze": lung("wheeze"), "crackles": lung("crackles"), "clear lung": lung()}
+    return {kind: save(folder / f"{kind}.wav", sound) for kind, sound in sounds.items()}
+
+
+@pytest.fixture(autouse=True, scope="session")
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -33,16 +69,16 @@ def own_settings(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def real(samples):
+def real(data):
     """Real recordings in which the finding is plain, by what they hold."""
-    hearts, lungs = samples / "circor2022/training_data", samples / "sprsound/BioCAS2022/train2022_wav"
-    return {
-        "murmur": hearts / "49900_MV.wav",
-        "clear heart": hearts / "50096_MV.wav",
-        "wheeze": lungs / "41251473_2.7_1_p1_2513.wav",
-        "crackles": lungs / "41161556_1.7_0_p4_2198.wav",
-        "clear lung": lungs / "41227367_6.9_1_p2_2575.wav",
+    names = {
+        "murmur": "circor2022/**/49900_MV.wav",
+        "clear heart": "circor2022/**/50096_MV.wav",
+        "wheeze": "sprsound/**/41251473_2.7_1_p1_2513.wav",
+        "crackles": "sprsound/**/41161556_1.7_0_p4_2198.wav",
+        "clear lung": "sprsound/**/41227367_6.9_1_p2_2575.wav",
     }
+    return {kind: min(data.glob(pattern)) for kind, pattern in names.items()}
 
 
 @pytest.fixture

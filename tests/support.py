@@ -1,8 +1,11 @@
 """Sounds, files and processes for the tests."""
 
+import csv
 import json
 import os
+import re
 import shlex
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -16,6 +19,7 @@ import numpy as np
 import soxr
 
 from stetho import Analyzer
+from stetho.findings import kind_of
 from stetho.recordings import load
 from stetho.sources import simulator
 
@@ -57,13 +61,28 @@ def summary_of(sound, mode="heart", rate=4000):
 
 
 def verdicts(summary):
-    return {name: finding.verdict for name, finding in summary.findings.items()}
+    """Of the findings that a complete result needs."""
+    return {name: found.verdict for name, found in summary.findings.items() if not kind_of(name).optional}
+
+
+def joined(*sounds):
+    """With a lift after each."""
+    return np.concatenate([part for seed, sound in enumerate(sounds) for part in (sound, moving(seed))])
+
+
+def pcm(sound):
+    return (np.asarray(sound).T * 32767).astype("<i2").tobytes()
+
+
+def table(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 def save(path, sound, rate=4000, codec="pcm_s16le", container=None, **tags):
     """`sound` has shape (n,) or (channels, n)."""
     sound = np.atleast_2d(sound).astype("f4", order="C")
-    layout = ("mono", "stereo")[len(sound) - 1]
+    layout = ("mono", "stereo", "3.0")[len(sound) - 1]
     frame = av.AudioFrame.from_ndarray(sound, "fltp", layout)
     frame.rate = rate
     with path.open("wb") as file, av.open(file, "w", container or path.suffix[1:].lower()) as output:
@@ -175,3 +194,16 @@ class VirtualStethoscope:
         for child in self._children:
             child.kill()
             child.wait()
+
+
+def examples_in(page):
+    return re.findall(r"```(bash|python)\n(.*?)```", page, re.S)
+
+
+def run_example(language, code, recordings, folder):
+    for name, kind in {"mitral": "murmur", "aortic": "clear heart", "back": "wheeze"}.items():
+        shutil.copy(recordings[kind], folder / f"{name}.wav")
+    command = ["bash", "-ec", code] if language == "bash" else [sys.executable, "-c", code]
+    environment = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0 and done.stdout, done.stderr

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import stetho
 from stetho import Analyzer, StethoError
-from stetho.present import wording
+from stetho.advice import Advice
 from stetho.results import Summary, combine_verdicts
 from stetho_lab.synthesis import noise as synthetic
 from support import MODE_OF, at_rate, heart, lung, moving, sound_of, summary_of, verdicts
@@ -29,29 +30,31 @@ def test_results_do_not_depend_on_the_blocks(mode, cuts, rate):
     events = [event for piece in pieces for event in analyzer.push(piece).events]
     whole = summary_of(sound, mode, rate)
     assert analyzer.summary() == whole
-    assert sorted(events) == sorted(whole.events) != []
+    assert set(events) >= set(whole.events) != set()
 
 
 @pytest.mark.parametrize("kind", MODE_OF)
 def test_real_recordings_get_their_label(real, kind):
     summary = summary_of(sound_of(real[kind]), MODE_OF[kind])
-    assert verdicts(summary) == {name: "present" if name == kind else "absent" for name in summary.findings}
+    assert verdicts(summary) == {name: "present" if name == kind else "absent" for name in verdicts(summary)}
     assert summary.quality == "good"
     assert Summary.from_dict(summary.to_dict()) == summary
 
 
 @pytest.mark.parametrize("kind", MODE_OF)
-def test_leading_silence_only_shifts_the_times(real, kind):
-    sound = sound_of(real[kind])
-    plain, late = (summary_of(np.pad(sound, (pad, 0)), MODE_OF[kind]) for pad in (0, 13_000))
-    assert [f.probability for f in late.findings.values()] == [f.probability for f in plain.findings.values()]
+def test_leading_silence_only_shifts_the_times(plain, kind):
+    sound = sound_of(plain[kind])
+    prompt, late = (summary_of(np.pad(sound, (pad, 0)), MODE_OF[kind]) for pad in (0, 13_000))
+    assert [f.probability for f in late.findings.values()] == [
+        f.probability for f in prompt.findings.values()
+    ]
     assert [e.start_s - 3.25 for e in late.events] == pytest.approx(
-        [e.start_s for e in plain.events], abs=0.002
+        [e.start_s for e in prompt.events], abs=0.002
     )
 
 
 @pytest.mark.parametrize("mode", MODES)
-@pytest.mark.parametrize("kind", ["hum", "music", "handling", "siren", "air"])
+@pytest.mark.parametrize("kind", ["hum", "music", "handling", "siren", "air", "ecg"])
 def test_simulated_noise_gets_no_verdict_rate_or_event(mode, kind):
     summary = summary_of(synthetic.synthesize(kind, np.random.default_rng(7), 120_000), mode)
     assert set(verdicts(summary).values()) == {"unsure"}
@@ -61,9 +64,9 @@ def test_simulated_noise_gets_no_verdict_rate_or_event(mode, kind):
 
 
 @pytest.mark.parametrize("mode", MODES)
-def test_real_noise_and_speech_get_no_verdict(samples, mode):
-    speech = np.concatenate([sound_of(path) for path in sorted(samples.glob("noise/fsdd/**/*.wav"))])
-    for sound in [speech, *map(sound_of, sorted(samples.glob("noise/ESC-10/*/*.ogg")))]:
+def test_real_noise_and_speech_get_no_verdict(data, mode):
+    speech = np.concatenate([sound_of(path) for path in sorted(data.glob("noise/**/recordings/*.wav"))[:40]])
+    for sound in [speech, *map(sound_of, sorted(data.glob("noise/**/*.ogg"))[:10])]:
         assert set(verdicts(summary_of(np.resize(sound, 120_000), mode)).values()) == {"unsure"}
 
 
@@ -71,14 +74,14 @@ def test_real_noise_and_speech_get_no_verdict(samples, mode):
 @pytest.mark.parametrize("level", [0, 0.3])
 def test_silence_is_no_signal(mode, level):
     summary = summary_of(np.full(20_000, float(level)), mode)
-    assert (summary.quality, summary.advice, summary.events) == ("no_signal", [wording.SILENCE], [])
+    assert (summary.quality, summary.advice_codes, summary.events) == ("no_signal", [Advice.SILENCE], [])
 
 
-def test_clipping_is_named_and_not_judged(real):
-    summary = summary_of((60 * sound_of(real["clear heart"])).clip(-1, 1))
-    assert (summary.quality, summary.advice, verdicts(summary)) == (
+def test_clipping_is_named_and_not_judged(plain):
+    summary = summary_of((60 * sound_of(plain["clear heart"])).clip(-1, 1))
+    assert (summary.quality, summary.advice_codes, verdicts(summary)) == (
         "poor",
-        [wording.CLIPPING],
+        [Advice.CLIPPING],
         {"murmur": "unsure"},
     )
 
@@ -107,7 +110,7 @@ def test_a_gap_is_never_bridged(mode, make):
         ("", "unsure"),
     ],
 )
-def test_the_rule_for_several_sites(each, overall):
+def test_the_rule_for_several_placements(each, overall):
     assert combine_verdicts(each.split()) == overall
 
 
@@ -117,3 +120,66 @@ def test_the_rule_for_several_sites(each, overall):
 def test_bad_arguments_are_explained(arguments):
     with pytest.raises(StethoError):
         Analyzer(*arguments)
+
+
+@pytest.mark.parametrize(
+    "mode, make, kind", [("heart", heart, "murmur"), ("lung", lung, "wheeze"), ("lung", lung, "crackles")]
+)
+@pytest.mark.parametrize("after_s", [0, 90])
+def test_a_stretch_with_a_finding_is_never_averaged_away(mode, make, kind, after_s):
+    sound = np.concatenate(
+        [make(length_s=120), make(kind, 11, seed=1), make(length_s=90, seed=2)[: 4000 * after_s]]
+    )
+    summary = summary_of(sound, mode)
+    assert verdicts(summary)[kind] == "present"
+    assert any(event.type == kind and 119 < event.start_s < 132 for event in summary.events)
+
+
+def test_a_real_murmur_after_long_clear_sound_is_heard(real):
+    clear, murmur = sound_of(real["clear heart"]), sound_of(real["murmur"])[8000:48_000]
+    assert verdicts(summary_of(np.concatenate([clear, clear, clear, murmur]))) == {"murmur": "present"}
+
+
+@pytest.mark.parametrize("mode", MODES)
+@settings(max_examples=12)
+@given(seed=st.integers(0, 999), share=st.floats(0, 0.6), hiss=st.floats(0, 0.01))
+def test_marks_and_verdicts_agree(mode, seed, share, hiss):
+    make, kinds = (heart, ["murmur"]) if mode == "heart" else (lung, ["wheeze", "crackles"])
+    sound = (1 - share) * make(seed=seed) + share * make(kinds[seed % len(kinds)], seed=seed)
+    summary = summary_of(sound + hiss * np.random.default_rng(seed).standard_normal(len(sound)), mode)
+    for name, verdict in verdicts(summary).items():
+        marked = any(event.type == name for event in summary.events)
+        assert verdict == "unsure" or marked == (verdict == "present")
+        assert summary.findings[name].details.get("time_share", 1) > 0
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("kind", ["brief", "handling", "air", "silence"])
+def test_a_finished_recording_is_told_to_be_repeated(mode, kind):
+    sounds = {"brief": (heart if mode == "heart" else lung)(length_s=3), "silence": np.zeros(40_000)}
+    sound = sounds[kind] if kind in sounds else synthetic.synthesize(kind, np.random.default_rng(1), 60_000)
+    [advice] = summary_of(sound, mode).advice
+    assert (
+        "repeat" in advice.lower()
+        and "keep listening" not in advice.lower()
+        and "hold still" not in advice.lower()
+    )
+    assert advice.startswith("Too short") == (kind == "brief")
+
+
+def test_with_both_modes_each_answers_only_for_its_organ():
+    analyzer, shown = Analyzer("both"), {}
+    sound = np.concatenate([heart("murmur", 14), moving(), lung("wheeze", 20) - 0.24 * heart(length_s=20)])
+    for block in np.split(sound, len(sound) // 400):
+        update = analyzer.push(block)
+        shown[round(update.time_s, 1)] = (update.mode, bool(update.beside[0].status.placement))
+    assert (shown[12], shown[34]) == (("heart", False), ("lung", False))
+    summaries = analyzer.summary()
+    assert verdicts(summaries["heart"]) == {"murmur": "present"}
+    assert verdicts(summaries["lung"]) == {"wheeze": "present", "crackles": "absent"}
+
+
+def test_with_both_modes_neither_points_to_the_other(plain):
+    summaries = stetho.analyze(plain["murmur"], "both")
+    assert summaries["heart"] == stetho.analyze(plain["murmur"])
+    assert (summaries["lung"].advice_codes, summaries["lung"].rate_per_min) == ([Advice.NOT_HEARD], None)

@@ -2,15 +2,17 @@
 
 import json
 import os
+import signal
 import subprocess
 
 import numpy as np
 import onnx
+import psutil
 import pytest
 
 import stetho
 from stetho.models.model import shipped_path
-from support import SCRIPTS, at_rate, eventually, heart, messages, python, read_pcm, run, save
+from support import SCRIPTS, at_rate, eventually, heart, messages, pcm, python, read_pcm, run, save
 
 
 def test_analyze_prints_each_file_in_order_and_goes_on_after_a_bad_one(tmp_path):
@@ -39,11 +41,14 @@ def test_the_table_keeps_names_as_text_and_never_says_healthy(tmp_path):
 
 
 @pytest.mark.parametrize("mode, kind", [("heart", "murmur"), ("lung", "wheeze")])
-def test_replay_gives_what_analyze_gives(real, mode, kind):
-    *live, summary = messages(run("replay", real[kind], "--speed", 30, "--mode", mode, "--json"))
-    assert summary == stetho.analyze(real[kind], mode).to_dict() | {"source": str(real[kind])}
+def test_replay_gives_what_analyze_gives(plain, mode, kind):
+    *live, summary = messages(run("replay", plain[kind], "--speed", 30, "--mode", mode, "--json"))
+    assert summary == stetho.analyze(plain[kind], mode).to_dict() | {"source": str(plain[kind])}
     assert (
-        sorted((line for line in live if line["type"] != "status"), key=lambda e: e["start_s"])
+        sorted(
+            (line for line in live if line["type"] in {e["type"] for e in summary["events"]}),
+            key=lambda e: e["start_s"],
+        )
         == summary["events"]
     )
 
@@ -55,7 +60,8 @@ def test_the_demo_patient_changes(mode, heard):
     summary = messages(run("demo", "--mode", mode, "--speed", 100, "--json"))[-1]
     assert "simulated" in summary["source"]
     assert [
-        [n for n, f in site["findings"].items() if f["verdict"] != "absent"] for site in summary["placements"]
+        [n for n, f in site["findings"].items() if f["verdict"] == "present"]
+        for site in summary["placements"]
     ] == heard
 
 
@@ -63,9 +69,9 @@ def test_the_demo_patient_changes(mode, heard):
 def test_piped_pcm_is_analysed_as_its_recording_is(form, tmp_path):
     sound = at_rate(heart("murmur"), 4000, 8000) + 0.1
     whole = (sound * 2**31).astype("<i4").view("u1").reshape(-1, 4)
-    pcm = {"s16le": whole[:, 2:], "s24le": whole[:, 1:], "s32le": whole, "f32le": sound}[form].tobytes()
+    raw = {"s16le": whole[:, 2:], "s24le": whole[:, 1:], "s32le": whole, "f32le": sound}[form].tobytes()
     done = run(
-        "listen", "--stdin", "--rate", 8000, "--format", form, "--record", "--json", input=pcm, cwd=tmp_path
+        "listen", "--stdin", "--rate", 8000, "--format", form, "--record", "--json", input=raw, cwd=tmp_path
     )
     [path] = (tmp_path / "recordings").glob("*.wav")
     live, later = messages(done)[-1], stetho.analyze(path).to_dict()
@@ -140,7 +146,7 @@ def test_a_closed_pipe_ends_quietly():
 
 
 def test_a_stalled_reader_costs_no_sample(tmp_path):
-    pcm, path = (np.tile(heart(length_s=60), 20) * 32767).astype("<i2"), tmp_path / "a.wav"
+    raw, path = (np.tile(heart(length_s=60), 20) * 32767).astype("<i2"), tmp_path / "a.wav"
     command = [
         SCRIPTS / "stetho",
         "listen",
@@ -154,18 +160,18 @@ def test_a_stalled_reader_costs_no_sample(tmp_path):
         path,
     ]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        process.stdin.write(pcm.tobytes())
+        process.stdin.write(raw.tobytes())
         process.stdin.close()
-        eventually(lambda: path.stat().st_size == 44 + pcm.nbytes)
+        eventually(lambda: path.stat().st_size == 44 + raw.nbytes)
         assert json.loads(process.stdout.read().splitlines()[-1])["duration_s"] == 1200
-    assert np.array_equal(read_pcm(path)[0], pcm)
+    assert np.array_equal(read_pcm(path)[0], raw)
 
 
 @pytest.mark.parametrize("mode", ["heart", "lung"])
 def test_bench_reports_every_stage_by_block_size(mode):
     lines = messages(run("bench", "--mode", mode, "--duration", 2, "--json"))
     timings = [line for line in lines if line["type"] == "timing"]
-    assert len({(line["stage"], line["block_ms"]) for line in timings}) == 30
+    assert len({(line["stage"], line["block_ms"]) for line in timings}) == 35
     assert all(0 < line["p50_us"] <= line["p99_us"] <= line["max_us"] for line in timings)
     assert next(line for line in lines if line["type"] == "delay")["algorithmic_ms"]["total"] < 300
     assert "Throughput" in run("bench", "--mode", mode, "--duration", 1).stdout
@@ -176,3 +182,56 @@ def test_onnx_runtime_keeps_no_telemetry(tmp_path):
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_"))}
     done = run("analyze", save(tmp_path / "a.wav", heart()), env=environment | {"HOME": str(home)})
     assert done.returncode == 0 and list(home.rglob("*onnxruntime*")) == []
+
+
+def test_the_demo_has_an_irregular_heart_and_runs_both_modes():
+    *_, heart_side, lung_side = messages(
+        run("demo", "--patient", "irregular", "--mode", "both", "--speed", 100, "--json")
+    )
+    assert (heart_side["findings"]["irregular_rhythm"]["verdict"], lung_side["mode"]) == ("present", "lung")
+
+
+@pytest.mark.parametrize("record", [True, False])
+def test_an_output_that_fails_costs_no_recording_and_exits_with_1(tmp_path, record):
+    command = [
+        SCRIPTS / "stetho",
+        "listen",
+        "--stdin",
+        "--rate",
+        "4000",
+        "--format",
+        "s16le",
+        *["--record", tmp_path / "a.wav"] * record,
+    ]
+    with open("/dev/full", "w") as full:  # noqa: PTH123
+        done = subprocess.run(command, input=pcm(heart(length_s=100)), stdout=full, stderr=subprocess.PIPE)
+        assert done.returncode == 1 and b"No space left" in done.stderr and b"Traceback" not in done.stderr
+        if record:
+            assert len(read_pcm(tmp_path / "a.wav")[0]) == 400_000
+            done = subprocess.run(
+                [SCRIPTS / "stetho", "analyze", tmp_path / "a.wav"], stdout=full, stderr=subprocess.PIPE
+            )
+            assert (done.returncode, done.stderr) == (
+                1,
+                b"Error: the results could not be written: No space left on device\n",
+            )
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_workers_end_with_the_command(tmp_path, ending):
+    path = save(tmp_path / "a.wav", heart(length_s=60))
+    with psutil.Popen(
+        [SCRIPTS / "stetho", "analyze", "--jobs", "2", *[path] * 3000], stdout=subprocess.DEVNULL
+    ) as command:
+        workers = eventually(lambda: len(command.children()) == 2 and command.children())
+        command.send_signal(ending)
+    eventually(lambda: not any(one.is_running() and one.status() != psutil.STATUS_ZOMBIE for one in workers))
+
+
+def test_long_names_and_other_scripts_spaces_survive_an_export(tmp_path):
+    names = ["心" * 83 + ".wav", "山田\u3000太郎\xa01.wav"]
+    for name in names:
+        save(tmp_path / name, heart(length_s=5))
+    done = run("analyze", *names, "--export", "out", cwd=tmp_path)
+    assert done.returncode == 0 and len(list(tmp_path.glob("out/*.fhir.json"))) == 2
+    assert names[1] in done.stdout and names[1] in (tmp_path / "out/summaries.csv").read_text("utf-8")

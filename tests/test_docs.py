@@ -1,33 +1,22 @@
-import os
 import re
-import shutil
-import subprocess
-import sys
 
 import pytest
 
 from stetho.hardware.profiles import find_profile
 from stetho.records.protocol import find_protocol
-from support import ROOT, SCRIPTS
+from support import ROOT, examples_in, run_example
 
 PAGES = [ROOT / "README.md", ROOT / "devices/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = [
     pytest.param(language, code, id=f"{page.stem}-{number}")
     for page in PAGES
-    for number, (language, code) in enumerate(
-        re.findall(r"```(bash|python)\n(.*?)```", page.read_text("utf-8"), re.S)
-    )
+    for number, (language, code) in enumerate(examples_in(page.read_text("utf-8")))
 ]
 
 
 @pytest.mark.parametrize("language, code", EXAMPLES)
-def test_the_examples_run(real, tmp_path, language, code):
-    for name, kind in {"mitral": "murmur", "aortic": "clear heart", "back": "wheeze"}.items():
-        shutil.copy(real[kind], tmp_path / f"{name}.wav")
-    command = ["bash", "-ec", code] if language == "bash" else [sys.executable, "-c", code]
-    environment = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
-    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0 and done.stdout, done.stderr
+def test_the_examples_run(plain, tmp_path, language, code):
+    run_example(language, code, plain, tmp_path)
 
 
 @pytest.mark.parametrize(

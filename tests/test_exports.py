@@ -1,5 +1,4 @@
 import base64
-import csv
 import json
 from dataclasses import replace
 from datetime import datetime
@@ -13,12 +12,7 @@ from stetho.records.exports import Exports
 from stetho.records.protocol import ChestSite
 from stetho.records.takes import SiteResult
 from stetho.records.visit import Visit
-from support import heart, lung, run, save
-
-
-def table(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+from support import heart, lung, run, save, table
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +27,7 @@ def exported(tmp_path_factory):
 
 def test_tables_hold_the_results_and_no_formula(exported):
     folder, summary = exported
-    first, second = table(folder / "summaries.csv")
+    first, second = (row for row in table(folder / "summaries.csv") if row["finding"] == "murmur")
     assert (first["file"], first["site"], first["verdict"], second["verdict"]) == (
         "'=1+1_MV.wav",
         "Mitral",
@@ -66,7 +60,7 @@ def test_a_folder_in_use_is_refused(exported):
 
 def test_the_bundle_is_valid_r4_and_preliminary(tmp_path):
     visit = Visit.of_summaries([stetho.analyze(save(tmp_path / "a_Pl.wav", lung("wheeze")), "lung")])
-    skipped = SiteResult(ChestSite("Apex", "lung"), None, "skipped", ["@note"])
+    skipped = SiteResult(ChestSite("Apex", "lung"), [], True, ["@note"])
     with Exports(tmp_path / "out") as exports:
         exports.add(replace(visit, results=[*visit.results, skipped], started=datetime.now()))
     bundle = Bundle(json.loads((tmp_path / "out/examination.fhir.json").read_text()), strict=True)
@@ -78,3 +72,12 @@ def test_the_bundle_is_valid_r4_and_preliminary(tmp_path):
     assert [o.valueQuantity.value for o in observations if o.code.coding] == [pytest.approx(18, abs=2)]
     assert base64.b64decode(resources[report.media[0].link.reference].content.data).startswith(b"RIFF")
     assert table(tmp_path / "out/summaries.csv")[-1]["notes"] == "'@note"
+
+
+def test_a_vital_sign_from_a_loose_file_says_that_its_time_is_unknown(exported):
+    bundle = json.loads((exported[0] / "=1+1_MV.fhir.json").read_text())
+    Bundle(bundle, strict=True)
+    [rate] = [entry["resource"] for entry in bundle["entry"] if "category" in entry["resource"]]
+    assert (
+        "effectiveDateTime" not in rate and rate["effectivePeriod"]["extension"][0]["valueCode"] == "unknown"
+    )

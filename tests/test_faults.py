@@ -1,5 +1,6 @@
 """Faults that the virtual stethoscope cannot make, by injection."""
 
+import errno
 import json
 import resource
 import threading
@@ -9,7 +10,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from stetho import StethoError, analyze
+from stetho import Analyzer, StethoError, Update, analyze
 from stetho.files.storage import WavWriter
 from stetho.hardware import portaudio
 from stetho.hardware.portaudio import Device
@@ -118,7 +119,7 @@ def test_a_reader_that_falls_behind_gets_a_counted_gap(driver):
     microphone = Microphone(Device(0, "USB", 44_100, 1, "ALSA"))
     for _ in range(32):
         driver.callback(bytes(88_200), 44_100, None, SimpleNamespace(input_overflow=False))
-    block = next(block for block in microphone.blocks() if len(block.samples))
+    block = next(block for block in microphone.blocks() if block.samples.size)
     assert (block.start_sample, len(block.samples)) == (2 * 44_100, 30 * 44_100)
 
 
@@ -173,7 +174,30 @@ def test_a_full_disk_is_announced_and_monitoring_goes_on(tmp_path):
     )
     assert done.returncode == 1 and "NOT RECORDING" in done.stderr and messages(done)[-1]["duration_s"] == 200
     kept = read_pcm(tmp_path / "a.wav")[0]
+    assert "NOT RECORDING" in json.loads((tmp_path / "a.json").read_text())["fault"]
     assert len(kept) > 250_000 and np.array_equal(kept, pcm[: len(kept)])
+
+
+def test_a_disk_with_no_room_for_a_new_sidecar_still_gets_the_fault(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    pipeline = Pipeline(source := Blocks(range(0, 80_000, 400)))
+    sink = recorder.Recorder(tmp_path / "a.wav", source, {}, pipeline.summaries)
+    monkeypatch.setattr(WavWriter, "write", full)
+    monkeypatch.setattr(recorder, "replace_file", full)
+    pipeline.run([sink])
+    sink.close()
+    assert "No space left" in json.loads((tmp_path / "a.json").read_text())["fault"]
+
+
+def test_plugging_in_again_is_not_a_slow_disk(tmp_path):
+    sink = recorder.Recorder(tmp_path / "a.wav", Blocks([]), {}, list)
+    status = Analyzer().push(SOUND[:400]).status
+    for gap in (4000 * 600, 0):
+        sink.write(Update("heart", 600, SOUND[:400], [], status, gap, bool(gap), time.monotonic()))
+        assert sink.notice is None
+    sink.close()
 
 
 def test_it_runs_where_no_cache_folder_is_writable():

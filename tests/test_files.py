@@ -6,15 +6,29 @@ import tracemalloc
 import numpy as np
 import onnx
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from stetho.sources.channels import ChannelPicker
 
 import stetho
 from stetho import StethoError
+from stetho.analysis.analyzers import Analyzers
 from stetho.models.model import shipped_path
 from stetho.sources.file import FileSource
-from support import MODE_OF, at_rate, heart, moving, save, sound_of, verdicts
+from stetho_lab.synthesis import noise
+from support import (
+    MODE_OF,
+    at_rate,
+    heart,
+    lung,
+    messages,
+    moving,
+    pcm,
+    run,
+    save,
+    sound_of,
+    summary_of,
+    verdicts,
+)
 
 
 def coded(name, codec, rate=4000, container=None):
@@ -55,6 +69,8 @@ FORMS = {
     "MP3": coded("a.mp3", "libmp3lame", 44_100),
     "m4a": coded("a.m4a", "aac", 44_100, "ipod"),
     "m4a named .wav": coded("a.wav", "aac", 44_100, "ipod"),
+    "WebM": coded("a.webm", "libopus", 48_000),
+    "AU": coded("a.au", "pcm_s16be", 8000),
     "an odd name": coded("心音, [bold] (1) 100%d.WAV", "pcm_s16le"),
     "left only": changed(lambda sound: [sound, 0 * sound]),
     "right only": changed(lambda sound: [hiss(sound) * sound.std(), sound]),
@@ -75,18 +91,30 @@ FORMS = {
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_each_form_gives_the_result_of_the_clean_file(real, form, tmp_path):
+def test_each_form_gives_the_result_of_the_clean_file(plain, form, tmp_path):
+    check_form(plain, form, tmp_path)
+
+
+def test_so_does_each_form_of_a_real_recording(real, tmp_path):
+    for form in FORMS:
+        check_form(real, form, tmp_path)
+
+
+def check_form(plain, form, tmp_path):
     for kind, mode in MODE_OF.items():
-        clean = stetho.analyze(real[kind], mode)
-        summary = stetho.analyze(FORMS[form](tmp_path, 0.9 * sound_of(real[kind])), mode)
-        assert verdicts(summary) == verdicts(clean), kind
-        assert summary.heart_rate_bpm == pytest.approx(clean.heart_rate_bpm, abs=3), kind
+        clean = stetho.analyze(plain[kind], mode)
+        summary = stetho.analyze(FORMS[form](tmp_path, 0.9 * sound_of(plain[kind])), mode)
+        below_the_band = (
+            {"wheeze": "unsure"} if form == "2 kHz" and mode == "lung" and kind != "wheeze" else {}
+        )
+        assert verdicts(summary) == verdicts(clean) | below_the_band, (form, kind)
+        assert summary.heart_rate_bpm == pytest.approx(clean.heart_rate_bpm, abs=3), (form, kind)
 
 
-def test_a_heart_at_1_khz(real, tmp_path):
+def test_a_heart_at_1_khz(plain, tmp_path):
     for kind in ("murmur", "clear heart"):
-        summary = stetho.analyze(coded("a.wav", "pcm_s16le", 1000)(tmp_path, sound_of(real[kind])))
-        assert verdicts(summary) == verdicts(stetho.analyze(real[kind]))
+        summary = stetho.analyze(coded("a.wav", "pcm_s16le", 1000)(tmp_path, sound_of(plain[kind])))
+        assert verdicts(summary) == verdicts(stetho.analyze(plain[kind]))
 
 
 @pytest.mark.parametrize(
@@ -121,13 +149,117 @@ def test_a_long_file_is_streamed(tmp_path):
     assert summary.duration_s == 1800 and peak_bytes < path.stat().st_size / 3
 
 
-@given(st.lists(st.integers(0, 12_000), max_size=30))
+BESIDE = {
+    kind: 5 * noise.synthesize(kind, np.random.default_rng(0), 48_000).clip(-0.19, 0.19)
+    for kind in ("ecg", "music", "handling")
+}
+
+
+@settings(max_examples=10)
+@given(st.lists(st.integers(0, 48_000), max_size=30))
 def test_the_channel_does_not_depend_on_the_blocks(cuts):
-    sound = heart(length_s=3)
-    frames, picker = np.array([hum(sound), sound], "f4"), ChannelPicker(4000, 2)
-    assert np.array_equal(
-        np.concatenate([picker.push(part) for part in np.split(frames, sorted(cuts), axis=1)]), sound
+    frames, analyzers = np.array([BESIDE["music"], heart()], "f4"), Analyzers()
+    for part in np.split(frames, sorted(cuts), axis=1):
+        analyzers.push_channels(part)
+    summary = analyzers.summary()["heart"]
+    assert (summary.channel, summary.events) == (2, summary_of(heart()).events)
+
+
+@pytest.mark.parametrize("other", BESIDE)
+@pytest.mark.parametrize("kind, verdict", [("murmur", "present"), ("normal", "absent")])
+@pytest.mark.parametrize("channel", [1, 2])
+def test_the_channel_that_sounds_like_a_body_is_chosen_and_named(tmp_path, other, kind, verdict, channel):
+    sounds = [0.2 * heart(kind, bpm=110), BESIDE[other]][:: 3 - 2 * channel]
+    summary = stetho.analyze(save(tmp_path / "a.wav", sounds))
+    assert (summary.channel, verdicts(summary), round(summary.heart_rate_bpm, -1)) == (
+        channel,
+        {"murmur": verdict},
+        110,
     )
+    assert f"Channel {channel} sounds most like a body." in summary.remarks
+
+
+def test_two_bodies_that_disagree_are_never_cleared_unless_one_is_chosen(tmp_path):
+    path = save(tmp_path / "a.wav", [heart(), 0.3 * heart("murmur", bpm=100)])
+    assert (verdicts(summary := stetho.analyze(path)), summary.channel) == ({"murmur": "present"}, 2)
+    [chosen] = messages(run("analyze", path, "--channel", 1, "--json"))
+    assert (chosen["channel"], chosen["findings"]["murmur"]["verdict"]) == (1, "absent")
+    assert "has no channel 3" in run("analyze", path, "--channel", 3).stderr
+    lungs = stetho.analyze(save(tmp_path / "b.wav", [lung("wheeze"), lung("crackles")]), "lung")
+    assert sorted(verdicts(lungs).values()) == ["present", "unsure"] and lungs.advice_codes == [
+        "channels_disagree"
+    ]
+
+
+def test_live_sound_follows_the_body_too(tmp_path):
+    sound = pcm([BESIDE["ecg"], 0.2 * heart("murmur")])
+    *lines, summary = messages(
+        run(
+            "listen",
+            "--stdin",
+            "--rate",
+            4000,
+            "--format",
+            "s16le",
+            "--channels",
+            2,
+            "--json",
+            "--record",
+            tmp_path / "a.wav",
+            input=sound,
+        )
+    )
+    shown = [line["findings"]["murmur"]["verdict"] for line in lines if line["type"] == "status"]
+    assert (summary["channel"], shown[-1], "absent" in shown) == (2, "present", False)
+    assert verdicts(stetho.analyze(tmp_path / "a.wav")) == {"murmur": "present"}
+
+
+def stating(seconds):
+    return edited(lambda wav, at: wav[: at + 4] + struct.pack("<I", 8000 * seconds) + wav[at + 8 :])
+
+
+def test_sound_past_the_end_that_a_header_states_is_read(tmp_path):
+    summary = stetho.analyze(
+        stating(8)(tmp_path, np.concatenate([heart(length_s=8), moving(), heart("murmur")]))
+    )
+    assert (summary.duration_s, verdicts(summary)) == (22, {"murmur": "present"})
+    assert summary.remarks == ["The file's header states 8.0 s, but it holds 22.0 s. All of it was analysed."]
+
+
+@pytest.mark.parametrize("form", ["double", "FLAC"])
+def test_a_file_that_is_cut_short_says_so(tmp_path, form):
+    path = FORMS[form](tmp_path, heart())
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    assert "its header promises 12.0 s" in stetho.analyze(path).remarks[0]
+
+
+@pytest.mark.parametrize(
+    "tail", [b"LIST" + struct.pack("<I", 9000) + bytes(9000), b"ID3" + bytes(9000), b"\0\0"], ids=len
+)
+def test_tags_after_the_sound_are_not_taken_for_more(tmp_path, tail):
+    summary = stetho.analyze(edited(lambda wav, at: wav + tail)(tmp_path, heart()))
+    assert (summary.duration_s, summary.remarks) == (12, [])
+
+
+def test_two_files_joined_end_to_end_are_refused(tmp_path):
+    with pytest.raises(StethoError, match="past the end that its header states"):
+        stetho.analyze(edited(lambda wav, at: wav + wav)(tmp_path, heart()))
+
+
+def test_a_folder_gives_every_format_and_counts_the_rest(tmp_path):
+    forms = {
+        "webm": ("libopus", "webm"),
+        "mp4": ("aac", "mp4"),
+        "mov": ("aac", "mov"),
+        "3gp": ("aac", "3gp"),
+        "aifc": ("pcm_s16le", "aiff"),
+    }
+    for suffix, (codec, container) in forms.items():
+        coded(f"a.{suffix}", codec, 48_000, container)(tmp_path, heart(length_s=5))
+    (tmp_path / "notes.txt").write_text("not sound")
+    done = run("analyze", tmp_path, "--json")
+    assert [line["findings"]["murmur"]["verdict"] for line in messages(done)] == ["absent"] * 5
+    assert "Passed over 1 file in" in done.stderr
 
 
 @pytest.fixture(scope="module")

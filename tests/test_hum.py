@@ -18,15 +18,15 @@ def test_hum_is_taken_out(mains_hz):
     assert left[16_000:].std() < added.std() / 15
 
 
-def test_sound_without_hum_is_left_alone(real):
-    for sound in (heart("murmur"), sound_of(real["murmur"])):
+def test_sound_without_hum_is_left_alone(plain):
+    for sound in (heart("murmur"), sound_of(plain["murmur"])):
         change = HumCanceller(4000).push(sound) - sound
         assert change.std() < sound.std() / 100 and not change[8000:].any()
 
 
 @pytest.mark.parametrize("mains_hz", [50, 60.03])
 @pytest.mark.parametrize("kind", MODE_OF)
-def test_hum_as_loud_as_the_body_changes_no_finding(real, kind, mains_hz):
-    sound = 0.5 * sound_of(real[kind])
+def test_hum_as_loud_as_the_body_changes_no_finding(plain, kind, mains_hz):
+    sound = 0.5 * sound_of(plain[kind])
     humming = sound + 2 * sound.std() * hum(mains_hz, len(sound))
     assert verdicts(summary_of(humming, MODE_OF[kind])) == verdicts(summary_of(sound, MODE_OF[kind]))

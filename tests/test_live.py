@@ -2,7 +2,6 @@
 
 import json
 import signal
-import time
 
 import numpy as np
 import pytest
@@ -10,17 +9,17 @@ import pytest
 import stetho
 from stetho.hardware.profiles import recognise
 from stetho.sinks.playback.drift import CEILING
-from support import Running, at_rate, eventually, heart, messages, read_pcm, run, save, sound_of
+from support import Running, at_rate, eventually, heart, messages, read_pcm, run, save
 
 LISTEN = ("listen", "--device", "stetho", "--rate", 48_000)
 
 
 @pytest.fixture
-def murmur(real, tmp_path):
-    return save(tmp_path / "murmur.wav", 0.7 * sound_of(real["murmur"], 48_000)[96_000:480_000], 48_000)
+def murmur(tmp_path):
+    return save(tmp_path / "murmur.wav", at_rate(heart("murmur", 8, 137), 4000, 48_000), 48_000)
 
 
-def test_a_real_heart_is_judged_live_and_recorded_exactly(stethoscope, murmur, tmp_path):
+def test_a_heart_is_judged_live_and_recorded_exactly(stethoscope, murmur, tmp_path):
     stethoscope.start()
     with Running(*LISTEN, "--record", tmp_path / "a.wav") as live:
         live.await_time(0.5)
@@ -111,6 +110,7 @@ def test_bench_measures_a_live_input(stethoscope):
     stethoscope.start()
     lines = messages(run("bench", *LISTEN[1:], "--duration", 1.5, "--json"))
     assert lines[0]["lost_samples"] == 0 and [line["count"] > 10 for line in lines[1:3]] == [True, True]
+    assert not lines[0]["whole_path"] and "since the input was silent" in lines[-1]["source"]
 
 
 def test_the_headphones_hold_a_knock_while_the_recording_is_untouched(stethoscope, tmp_path):
@@ -121,7 +121,7 @@ def test_the_headphones_hold_a_knock_while_the_recording_is_untouched(stethoscop
     with Running(*LISTEN, "--record", tmp_path / "a.wav", "--play", "headphones") as live:
         live.await_time(1)
         stethoscope.do("play", save(tmp_path / "tone.wav", tone, 48_000))
-        time.sleep(0.5)
+        live.await_time(live.of("status")[-1]["time_s"] + 1.5)
         assert live.end(signal.SIGINT) == 0
     ears.send_signal(signal.SIGINT)
     ears.wait()

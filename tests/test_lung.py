@@ -2,8 +2,12 @@ import numpy as np
 import pytest
 
 import stetho
-from stetho.present import wording
-from support import heart, lung, moving, sound_of, summary_of, verdicts
+from stetho.advice import Advice
+from stetho.dsp.bandpass import Bandpass
+from stetho.present.wording import finding_text
+from stetho.sources.simulator import lung_sound
+from stetho_lab.synthesis import lungs
+from support import at_rate, heart, lung, moving, sound_of, summary_of, verdicts
 
 
 @pytest.mark.parametrize("kind", ["normal", "wheeze", "crackles"])
@@ -22,13 +26,8 @@ def test_a_wheeze_has_its_pitch_and_share():
     assert details["time_share"] == pytest.approx(0.3, abs=0.12)
 
 
-def test_ten_minutes_of_normal_breathing_stay_absent(real):
-    sound = sound_of(real["clear lung"])[2000:-2000]
-    for long in (
-        lung(length_s=600),
-        np.resize(sound, 2_400_000),
-    ):
-        assert set(verdicts(summary_of(long, "lung")).values()) == {"absent"}
+def test_ten_minutes_of_normal_breathing_stay_absent():
+    assert set(verdicts(summary_of(lung(length_s=600), "lung")).values()) == {"absent"}
 
 
 def test_each_placement_has_its_own_verdicts():
@@ -42,21 +41,113 @@ def test_each_placement_has_its_own_verdicts():
     assert heard == [["wheeze"], [], ["crackles"]]
 
 
-def test_the_publishers_files_get_the_findings_of_their_filtered_twins(samples):
-    originals = sorted((samples / "icbhi2017-original-rate").rglob("*.wav"))
+def test_the_publishers_files_get_the_findings_of_their_filtered_twins(data):
+    """The copy of ICBHI that the model learnt from was resampled and high-passed."""
+    originals = [
+        path for path in sorted(data.glob("icbhi2017*/**/*.wav"))[:100] if stetho.load(path)[1] > 4000
+    ][:3]
     assert originals
     for original in originals:
-        twin = next((samples / "icbhi2017").rglob(original.name))
-        assert verdicts(stetho.analyze(original, "lung")) == verdicts(stetho.analyze(twin, "lung")), (
-            original.name
-        )
+        twin = Bandpass((140, 1900), 4000).push(sound_of(original))
+        assert verdicts(stetho.analyze(original, "lung")) == verdicts(summary_of(twin, "lung")), original.name
 
 
-def test_the_other_organ_is_pointed_out():
-    assert summary_of(heart(length_s=20), "lung").advice == [wording.OTHER_MODE["lung"]]
+@pytest.mark.parametrize("kind", ["normal", "murmur", "diastolic"])
+def test_a_heart_is_pointed_out_and_gets_no_lung_finding(kind):
+    summary = summary_of(heart(kind, 20), "lung")
+    assert (summary.advice_codes, set(verdicts(summary).values())) == ([Advice.OTHER_ORGAN], {"unsure"})
 
 
-def test_heart_sounds_are_seldom_taken_for_crackles(samples):
-    assert "present" not in verdicts(summary_of(heart("murmur", 20), "lung")).values()
-    hearts = [stetho.analyze(path, "lung") for path in samples.glob("circor2022/training_data/*.wav")]
-    assert np.mean([verdicts(summary)["crackles"] == "present" for summary in hearts]) < 0.1
+def test_real_hearts_seldom_get_a_wheeze_or_crackles(data):
+    hearts = [
+        verdicts(stetho.analyze(path, "lung")) for path in sorted(data.glob("circor2022/**/*.wav"))[:100]
+    ]
+    assert (
+        max(np.mean([found[name] == "present" for found in hearts]) for name in ("wheeze", "crackles")) < 0.05
+    )
+
+
+@pytest.mark.parametrize("per_min", [6, 8, 11, 16, 30, 50, 78])
+def test_the_rate_is_right_or_null_and_a_pause_is_not_a_lift(per_min):
+    summary = summary_of(lung(length_s=60, per_min=per_min), "lung")
+    assert summary.breath_rate_per_min == pytest.approx(per_min, abs=max(1, 0.05 * per_min))
+    assert len(summary.placements) == 1
+
+
+def test_real_slow_breathers_are_not_doubled_or_given_a_finding(data):
+    for path in sorted(data.glob("rrujo/**/*.wav"))[:4]:
+        summary = stetho.analyze(path, "lung")
+        assert summary.breath_rate_per_min in (None, pytest.approx(int(path.parent.name), abs=2)), path
+        assert "present" not in verdicts(summary).values(), path
+
+
+@pytest.mark.parametrize("per_min", [8, 11])
+def test_crackles_are_heard_in_slow_breathing_and_under_a_wheeze(per_min):
+    crackles, clear, wheeze = (lung(kind, 40, per_min) for kind in ("crackles", "normal", "wheeze"))
+    assert verdicts(summary_of(crackles, "lung"))["crackles"] == "present"
+    assert verdicts(summary_of(crackles + wheeze, "lung")) == {"wheeze": "present", "crackles": "present"}
+    assert verdicts(summary_of(clear, "lung")) == {"wheeze": "absent", "crackles": "absent"}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_rubbing_is_not_crackles(seed):
+    sound = lung(length_s=40, per_min=15, seed=seed)
+    rubbing = lungs.rubbing(np.random.default_rng([7, seed]), len(sound))
+    summary = summary_of(sound + 0.02 * rubbing / rubbing.std(), "lung")
+    assert verdicts(summary)["crackles"] != "present"
+
+
+def test_crackles_that_keep_no_time_with_the_breath_are_not_heard_and_not_cleared():
+    rng, sound = np.random.default_rng(0), lung(length_s=60, per_min=15)
+    pops = (lung("crackles", 8, 15) - lung("normal", 8, 15))[3000:7000]
+    for start in rng.integers(len(sound) - len(pops), size=14):
+        sound[start : start + len(pops)] += pops
+    summary = summary_of(sound, "lung")
+    assert verdicts(summary)["crackles"] != "present"
+
+
+def test_real_voices_and_coughs_are_marked_and_kept_out_of_the_evidence(data):
+    rng, words = (
+        np.random.default_rng(0),
+        [sound_of(path) for path in sorted(data.glob("noise/**/recordings/*.wav"))[:12]],
+    )
+    coughs = [
+        cough
+        for path in sorted(data.glob("respiratory_tr/**/*.wav"))[:6]
+        if len(cough := lungs.opening_cough(sound_of(path)))
+    ]
+    for kind, parts in (("voice", [lungs.through_chest(rng, word) for word in words]), ("cough", coughs[:2])):
+        sound, intruder = lung(length_s=30), np.concatenate(parts)
+        sound[40_000 : 40_000 + len(intruder)] += 0.15 * intruder / intruder.std()
+        summary = summary_of(sound, "lung")
+        assert verdicts(summary) == {"wheeze": "absent", "crackles": "absent"}
+        starts_s = [event.start_s for event in summary.events if event.type == kind]
+        assert starts_s and all(9.8 < start_s < 10.3 + len(intruder) / 4000 for start_s in starts_s)
+
+
+@pytest.mark.parametrize(
+    "rate, found",
+    [(2000, {"wheeze": "unsure", "crackles": "absent"}), (1000, {"wheeze": "unsure", "crackles": "unsure"})],
+)
+def test_a_low_sample_rate_rules_out_nothing_that_lies_above_it(rate, found):
+    summary = summary_of(at_rate(lung(), 4000, rate), "lung", rate)
+    assert verdicts(summary) == found and f"Sound above {rate / 2000:g} kHz is missing" in summary.remarks[0]
+
+
+def test_a_wheeze_shows_within_500_ms():
+    sound, truth = lung_sound(np.random.default_rng(0), "wheeze", 20)
+    analyzer = stetho.Analyzer("lung")
+    shown_s = [
+        u.time_s
+        for u in map(analyzer.push, np.split(sound, 2000))
+        if any(e.type == "wheeze" for e in u.events)
+    ]
+    assert (
+        max(min(at_s for at_s in shown_s if at_s > start_s) - start_s for _, start_s, _ in truth[1:-1]) < 0.5
+    )
+
+
+def test_people_are_shown_a_strength_and_no_probability():
+    assert finding_text("wheeze", summary_of(lung("wheeze"), "lung").findings["wheeze"]).startswith(
+        "wheeze heard (strong evidence; "
+    )

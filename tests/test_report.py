@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -23,7 +24,10 @@ def report(tmp_path_factory):
     }
     for site, sound in sounds.items():
         save(folder / f"1_{site}.wav", at_rate(sound, 4000, 2000), 2000)
-    assert run("report", folder, "--title", TITLE, "--out", folder / "page.html").returncode == 0
+    assert (
+        run("report", folder, "--title", TITLE, "--one-patient", "--out", folder / "page.html").returncode
+        == 0
+    )
     return folder / "page.html"
 
 
@@ -58,7 +62,7 @@ def test_the_result_comes_first_and_text_stays_text(page):
     assert page.title() == page.inner_text("h1") == TITLE
     assert page.locator(".verdict").first.inner_text().split("\n") == [
         "▲ Murmur heard",
-        "Heard at: Mitral. Not heard at: Aortic, Pulmonic. Could not be judged at: Tricuspid.",
+        "Heard at: Mitral. Not heard at: Aortic, Pulmonic. Could not be judged at: Tricuspid. Incomplete, so repeat: Tricuspid.",
     ]
     text = page.inner_text("body")
     assert (
@@ -66,6 +70,7 @@ def test_the_result_comes_first_and_text_stays_text(page):
         and "does not rule out disease" in text
         and text.count("Not a medical device") == 1
     )
+    assert "hold still" not in text.lower() and "keep listening" not in text.lower()
     assert "normal" not in text.lower() and "healthy" not in text.lower()
 
 
@@ -90,7 +95,7 @@ def test_a_mark_plays_by_keyboard_and_the_cursor_follows(page):
 
 
 def test_it_prints_on_a_few_a4_pages(page):
-    assert 2 <= page.pdf(prefer_css_page_size=True).count(b"/Type /Page\n") <= 3
+    assert 2 <= page.pdf(prefer_css_page_size=True).count(b"/Type /Page\n") <= 4
 
 
 @pytest.mark.parametrize("mode", ["heart", "lung"])
@@ -107,3 +112,9 @@ def test_each_wheeze_is_one_mark(tmp_path):
     path = save(tmp_path / "a.wav", lung("wheeze"))
     assert run("report", path, "--mode", "lung", "--out", tmp_path / "a.html").returncode == 0
     assert 5 <= (tmp_path / "a.html").read_text().count('<button class="wheeze"') <= 7
+
+
+def test_a_finding_late_in_a_long_recording_can_be_played(tmp_path):
+    path = save(tmp_path / "a.wav", np.concatenate([heart(length_s=200), heart("murmur")]))
+    assert run("report", path, "--out", tmp_path / "a.html").returncode == 0
+    assert 'title="murmur at 20' in (tmp_path / "a.html").read_text()

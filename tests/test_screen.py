@@ -14,14 +14,15 @@ import pytest
 from rich.console import Console
 from rich.text import Text
 
-from stetho import Analyzer
+from stetho.live.session import Session
+from stetho.sources.file import FileSource
 from stetho.terminal.dashboard import Dashboard
 from stetho.terminal.paint import Painter
-from support import SCRIPTS, at_rate, eventually, heart, lung, read_pcm, save
+from support import SCRIPTS, eventually, heart, lung, moving, pcm, read_pcm, save
 
 
 @contextmanager
-def terminal(*arguments):
+def terminal(*arguments, stdin=None):
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
     screen = pyte.Screen(80, 24)
@@ -41,7 +42,9 @@ def terminal(*arguments):
     environment = os.environ | {"TERM": "xterm", "PYTHONUTF8": "1"}
     with subprocess.Popen(
         [SCRIPTS / "stetho", *map(str, arguments)],
-        stdin=theirs,
+        stdin=stdin or theirs,
+        start_new_session=True,
+        preexec_fn=lambda: fcntl.ioctl(1, termios.TIOCSCTTY, 0),
         stdout=theirs,
         stderr=theirs,
         env=environment,
@@ -59,15 +62,19 @@ def terminal(*arguments):
 @pytest.mark.parametrize("colours", ["truecolor", None])
 @pytest.mark.parametrize(
     "mode, sound, words",
-    [("heart", heart("murmur"), "▲ MURMUR HEARD"), ("lung", lung("wheeze"), "▲ WHEEZE HEARD")],
+    [
+        ("heart", heart("murmur"), "▲ MURMUR HEARD"),
+        ("lung", lung("wheeze"), "▲ WHEEZE HEARD"),
+        ("both", heart("murmur"), "Also listening in lung mode"),
+    ],
 )
-def test_the_dashboard_fills_the_window_exactly(size, colours, mode, sound, words):
-    dashboard = Dashboard(4000, lambda: "心音\x1b[2J.wav")
-    dashboard.write(Analyzer(mode).push(sound))
-    rows = [
-        Text.from_ansi(row)
-        for row in dashboard.rows(Painter(Console(color_system=colours, force_terminal=True)), *size)
-    ]
+def test_the_dashboard_fills_the_window_exactly(size, colours, mode, sound, words, tmp_path):
+    session = Session(FileSource(save(tmp_path / "心音\x1b[2J.wav", sound)), mode)
+    session.source.name, watcher, dashboard = "心音\x1b[2J.wav", session.watch(), Dashboard(4000)
+    session.run()
+    dashboard.add(watcher.fresh_updates())
+    painter = Painter(Console(color_system=colours, force_terminal=True))
+    rows = [Text.from_ansi(row) for row in dashboard.rows(painter, session.view(), size)]
     assert [row.cell_len for row in rows] == [size[0]] * size[1]
     text = "\n".join(row.plain for row in rows)
     assert r"\x1b[2J" in text and "Not a medical device" in text and words in text
@@ -98,14 +105,20 @@ def test_the_input_is_chosen_and_the_mode_switched_without_breaking_the_recordin
     assert len(samples) >= 2 * rate and len(list(tmp_path.glob("*.wav"))) == 1
 
 
-def test_an_examination_by_its_keys(stethoscope, tmp_path):
-    stethoscope.start()
-    with terminal("exam", "--device", 0, "--out", tmp_path / "e") as press:
+def test_an_examination_by_its_keys_while_sound_is_piped_in(tmp_path):
+    theirs, ours = os.pipe()
+    arguments = ("exam", "--stdin", "--rate", 4000, "--format", "s16le", "--out", tmp_path / "e")
+    with open(theirs) as source, open(ours, "wb", 0) as pipe, terminal(*arguments, stdin=source) as press:  # noqa: PTH123
         press("", "Place the chestpiece here")
         press("nquiet <room>", "quiet <room>_")
-        press("\ns", "PULMONIC")
-        stethoscope.begin("play", save(tmp_path / "a.wav", at_rate(heart("murmur"), 4000, 48_000), 48_000))
+        press("\n2", "PULMONIC")
+        pipe.write(pcm(heart("murmur")) + pcm(moving()))
         press("", "Pulmonic: murmur heard")
-        press("ss", "The report to send")
+        press("sss", "Review the results")
+        press("\x1b[C", "Heard at: Pulmonic")
+        press("x", "Why set take1 aside?")
+        press("the wrong child\n", "Heard in a take that was set aside")
+        press("\n", "The report to send")
     page = (tmp_path / "e/report.html").read_text()
     assert "quiet &lt;room&gt;" in page and "Skipped: Aortic, Tricuspid, Mitral" in page
+    assert "Reason: the wrong child" in page and "Murmur: unsure" in page

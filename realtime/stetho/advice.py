@@ -13,6 +13,7 @@ class Advice(StrEnum):
     HOLD_STILL = "hold_still"
     KEEP_LISTENING = "keep_listening"
     OTHER_ORGAN = "other_organ"
+    VOICE = "voice"
     NOT_HEARD = "not_heard"
     NARROW_BAND = "narrow_band"
     TOO_SHORT = "too_short"
@@ -28,6 +29,7 @@ _WHILE_LISTENING = {
     Advice.HOLD_STILL: "Hold still: the chestpiece is moving or rubbing.",
     Advice.KEEP_LISTENING: "Keep listening: more sound is needed for a verdict.",
     Advice.OTHER_ORGAN: "This sounds like {other_sound}, not {sound}: try {other} mode (--mode {other}).",
+    Advice.VOICE: "Talking, crying or coughing: wait for some quiet breaths.",
     Advice.NOT_HEARD: "Not heard here: nothing sounds like {sound}.",
     Advice.NARROW_BAND: "Sample rate too low: record at 4 kHz or more.",
     Advice.CHANNELS_DISAGREE: "Channels disagree: choose the stethoscope's with --channel.",
@@ -38,6 +40,7 @@ _AFTERWARDS = {
     Advice.TOO_NOISY: "Too noisy: other sound hid the body's. Repeat the recording in a quieter room, or at a clearer spot.",
     Advice.CLIPPING: "Clipping: the input was too loud. Repeat the recording with the input volume turned down.",
     Advice.HOLD_STILL: "Movement: the chestpiece moved or rubbed. Repeat the recording with a steady hand.",
+    Advice.VOICE: "Talking, crying or coughing: it hid the breaths. Repeat the recording during quiet breathing.",
     Advice.TOO_SHORT: "Too short: there was too little clear sound. Repeat the recording, for {site_s} s or more.",
     Advice.BORDERLINE: "Borderline: the sound was clear, but the evidence was not. Repeat the recording, or listen yourself.",
     Advice.NARROW_BAND: "Sample rate too low: high sounds are missing. Repeat the recording at 4 kHz or more.",

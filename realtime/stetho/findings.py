@@ -24,6 +24,10 @@ class Mode:
     shown_hz: tuple[float, float]
     site_s: int
     """Of good sound, for a site of an examination."""
+    quoted: dict[str, str]
+    """The figures of its model that a report quotes, and the words for them."""
+    series: tuple[str, ...] = ()
+    """Those of its fields that are lists."""
     least_rate_hz: int = 0
     """Below this sample rate too little of its band is left for any verdict."""
     has_beats: bool = False
@@ -43,6 +47,12 @@ class FindingKind:
     """Below this sample rate it may lie above the sound's band, and so is never `absent`."""
     optional: bool = False
     """While unsure it is just not judged: it delays nothing, and leaves nothing incomplete."""
+    calibrated: bool = True
+    """Whether its probability holds on other people and devices. If not, people are shown only a coarse strength."""
+    unjudged: str = ""
+    """Its words for `unsure`, if it has its own."""
+    caveat: str = ""
+    """What must be said beside it when it is heard."""
 
 
 MODES = {
@@ -55,10 +65,19 @@ MODES = {
         rate_unit="bpm",
         rate_loinc=("8867-4", "Heart rate"),
         measures=("systolic_interval_s", "diastolic_interval_s", "beat_variation_ms"),
+        series=("beat_intervals_s",),
         marks={"S1": "S1", "S2": "S2"},
         needed_hz=(100, 400),
         shown_hz=(25.0, 800.0),
         site_s=8,
+        quoted={
+            "Murmur, recordings: sensitivity": "Children's recordings with a murmur in which it was heard",
+            "Murmur recordings called absent": "… in which it said that none was heard",
+            "Murmur-free recordings called present": "Children's recordings without a murmur in which it reported one",
+            "Adult murmur, unseen source: sensitivity": "Adults with valve disease in whom it heard a murmur",
+            "Fibrillation's intervals flagged, in 20 s": "Simulated irregular rhythms that it heard, in 20 s",
+            "Children flagged as irregular": "Children's recordings in which it reported an irregular rhythm",
+        },
         has_beats=True,
     ),
     "lung": Mode(
@@ -70,10 +89,18 @@ MODES = {
         rate_unit="a minute",
         rate_loinc=("9279-1", "Respiratory rate"),
         measures=(),
-        marks={},
+        marks={"voice": "v", "cough": "!"},
         needed_hz=(200, 800),
         shown_hz=(100.0, 1600.0),
         site_s=12,
+        quoted={
+            "SPRSound recordings, wheeze: sensitivity": "Children's recordings with a wheeze in which it was heard",
+            "SPRSound recordings, wheeze: specificity": "… without a wheeze in which it said that none was heard",
+            "SPRSound recordings, crackles: sensitivity": "Children's recordings with crackles in which they were heard",
+            "SPRSound recordings, crackles: specificity": "… without crackles in which it said that none were heard",
+            "Unseen hospital (KAUH), wheeze: sensitivity": "Wheezes heard in another hospital's patients, mostly adults",
+            "Unseen hospital (KAUH), crackles: sensitivity": "Crackles heard in those patients",
+        },
         least_rate_hz=2000,
     ),
 }
@@ -83,6 +110,15 @@ _DETECTORS = "stetho.analysis.detectors"
 _SHARE = {"time_share": "{:.0%} of the time"}
 FINDINGS = {
     "murmur": FindingKind("heart", "murmur", f"{_DETECTORS}.murmur:Murmur", "~"),
+    "irregular_rhythm": FindingKind(
+        "heart",
+        "irregular rhythm",
+        f"{_DETECTORS}.rhythm:Rhythm",
+        optional=True,
+        calibrated=False,
+        unjudged="rhythm not judged",
+        caveat="Only an ECG can tell what it is.",
+    ),
     "wheeze": FindingKind(
         "lung",
         "wheeze",
@@ -90,8 +126,11 @@ FINDINGS = {
         "W",
         {"pitch_hz": "{:.0f} Hz"} | _SHARE,
         whole_rate_hz=4000,
+        calibrated=False,
     ),
-    "crackles": FindingKind("lung", "crackles", f"{_DETECTORS}.lung_sound:LungSound", "c", _SHARE),
+    "crackles": FindingKind(
+        "lung", "crackles", f"{_DETECTORS}.crackles:Crackles", "c", _SHARE, calibrated=False
+    ),
 }
 
 

@@ -97,6 +97,8 @@ class Summary:
     diastolic_interval_s: float | None = None
     beat_variation_ms: float | None = None
     breath_rate_per_min: float | None = None
+    beat_intervals_s: list[list[float]] = field(default_factory=list)
+    """Each unbroken run of sure beats, as the time from one to the next."""
     advice_codes: list[Advice] = field(default_factory=list)
     channel: int = 1
     """Counted from 1."""
@@ -130,6 +132,7 @@ class Summary:
             "advice_codes": codes,
             "advice": [sentence(code, mode, finished=True) for code in codes],
             "remarks": list(map(str, stored.get("remarks", []))),
+            "beat_intervals_s": [list(map(float, run)) for run in stored.get("beat_intervals_s", [])],
             "duration_s": float(stored["duration_s"]),
             "findings": findings(stored),
             "placements": [Placement(**site | {"findings": findings(site)}) for site in stored["placements"]],
@@ -151,7 +154,9 @@ class Summary:
         values = as_plain(self)
         for other in (mode for name, mode in MODES.items() if name != self.mode):
             values = {
-                key: value for key, value in values.items() if key not in (other.rate_key, *other.measures)
+                key: value
+                for key, value in values.items()
+                if key not in (other.rate_key, *other.measures, *other.series)
             }
         values["events"] = values.pop("events")  # the long list reads best last
         return {"type": "summary", "schema": SCHEMA, **values}
@@ -173,6 +178,8 @@ class Status:
     advice_codes: tuple[Advice, ...] = ()
     lifted: bool = False
     """Whether the chestpiece is off the body. A placement can also end without that, in noise or by sliding."""
+    recent_intervals_s: tuple[float, ...] = ()
+    """From beat to beat, for a plot."""
 
 
 @dataclass(slots=True)
@@ -223,6 +230,7 @@ class Update:
     def status_dict(self) -> dict[str, Any]:
         """The `status` line of `--json`."""
         values = as_plain(self.status)
+        del values["recent_intervals_s"]
         values[MODES[self.mode].rate_key] = values.pop("rate_per_min")
         return {
             "type": "status",

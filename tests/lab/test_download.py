@@ -1,4 +1,4 @@
-"""Downloads, against a server on loopback that serves the samples as their publishers pack them."""
+"""Downloads, against a server on loopback that serves a simulated corpus as its publishers would pack it."""
 
 import hashlib
 import threading
@@ -9,12 +9,10 @@ from pathlib import PurePosixPath
 
 import pytest
 from click.testing import CliRunner
-from stetho_lab.datasets.publishers import PUBLISHERS
 
 from stetho.errors import StethoError
 from stetho_lab.cli import main
-from stetho_lab.cli.download import NAMES
-from stetho_lab.datasets import READERS, download, read_corpus
+from stetho_lab.datasets import DATASETS, download, named, read_corpus
 
 
 class Handler(SimpleHTTPRequestHandler):
@@ -36,9 +34,10 @@ def server(tmp_path, monkeypatch):
             return address and f"http://127.0.0.1:{served.server_port}/{PurePosixPath(address).name}"
 
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        for name, one in PUBLISHERS.items():
+        for dataset in DATASETS:
+            one = dataset.publisher
             moved = one._replace(addresses=tuple(map(here, one.addresses)), checksums=here(one.checksums))
-            monkeypatch.setitem(PUBLISHERS, name, moved)
+            monkeypatch.setitem(vars(dataset), "publisher", moved)
         threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
         yield served
         served.shutdown()
@@ -58,12 +57,13 @@ def pack(path, folder, prefix="", pattern="*"):
             archive.writestr(f"__MACOSX/{name.parent}/._{name.name}", "a companion that macOS adds")
 
 
-def publish(name, samples, folder):
-    source, files = samples / name, [folder / PurePosixPath(a).name for a in PUBLISHERS[name].addresses]
+def publish(name, corpus, folder):
+    source, files = corpus / name, [folder / PurePosixPath(a).name for a in named(name).publisher.addresses]
     if name == "physionet2016":
         pack(files[0], source, pattern="training-?")
         pack(files[1], source, pattern="annotations")
-        PUBLISHERS[name] = PUBLISHERS[name]._replace(known_sums=tuple((f.name, sha256(f)) for f in files))
+        sums = tuple((file.name, sha256(file)) for file in files)
+        vars(named(name))["publisher"] = named(name).publisher._replace(known_sums=sums)
     elif name == "icbhi2017":
         for file in files[:2]:
             file.write_bytes((source / file.name).read_bytes())
@@ -83,33 +83,29 @@ def get(name, data, *options, answer=""):
 
 
 def described(root, name):
-    return [(r.path.name, r.patient, r.findings, r.spans, r.facts) for r in read_corpus(root, [name])]
+    return [(r.path.name, r.patient, r.findings, r.spans, r.groups) for r in read_corpus(root, [named(name)])]
 
 
-def test_every_reader_has_a_download():
-    assert list(NAMES) == list(PUBLISHERS) == list(READERS)
-
-
-@pytest.mark.parametrize("name", [name for name in NAMES if name != "kauh"])
-def test_a_download_reads_as_the_samples_do(name, samples, server, tmp_path):
-    publish(name, samples, server.folder)
+@pytest.mark.parametrize("name", [one.name for one in DATASETS if one.publisher.addresses])
+def test_a_download_reads_as_its_source_does(name, corpus, server, tmp_path):
+    publish(name, corpus, server.folder)
     result = get(name, tmp_path / "data", answer="y\n")
     assert result.exit_code == 0, result.output
-    assert PUBLISHERS[name].terms in result.stderr
+    assert named(name).publisher.terms in result.stderr
     assert ("match their checksums" in result.stderr) == (name in ("circor2022", "physionet2016"))
-    assert described(tmp_path / "data", name) == described(samples, name)
+    assert described(tmp_path / "data", name) == described(corpus, name)
     assert [path.name for path in (tmp_path / "data").iterdir()] == [name]
 
 
-def test_kauh_is_fetched_by_hand_and_its_inner_archive_is_opened(samples, server, tmp_path):
+def test_kauh_is_fetched_by_hand_and_its_inner_archive_is_opened(corpus, server, tmp_path):
     result = get("kauh", tmp_path / "data")
     assert result.exit_code == 1
     assert "by hand" in result.stderr and "--from" in result.stderr
     (inner := tmp_path / "inner").mkdir()
-    pack(inner / "Audio Files.zip", samples / "kauh" / "Audio Files")
+    pack(inner / "Audio Files.zip", corpus / "kauh" / "Audio Files")
     pack(server.folder / "jwyy9np4gv-3.zip", inner)
     assert get("kauh", tmp_path / "data", "--from", server.folder).exit_code == 0
-    assert described(tmp_path / "data", "kauh") == described(samples, "kauh")
+    assert described(tmp_path / "data", "kauh") == described(corpus, "kauh")
     assert not server.asked
 
 
@@ -122,21 +118,21 @@ def test_nothing_is_fetched_until_the_terms_are_accepted(server, tmp_path, answe
 
 
 @pytest.mark.parametrize("name", ["circor2022", "physionet2016"])
-def test_a_wrong_checksum_installs_nothing(name, samples, server, tmp_path):
-    publish(name, samples, server.folder)
+def test_a_wrong_checksum_installs_nothing(name, corpus, server, tmp_path):
+    publish(name, corpus, server.folder)
     if name == "circor2022":
         sums = server.folder / "SHA256SUMS.txt"
         sums.write_text("0" * 64 + sums.read_text()[64:])
     else:
-        pack(server.folder / "training.zip", samples / name, pattern="training-a")
+        pack(server.folder / "training.zip", corpus / name, pattern="training-a")
     result = get(name, tmp_path, "--yes")
     assert result.exit_code == 1
     assert "does not match its checksum" in result.stderr
     assert not (tmp_path / name).exists()
 
 
-def test_a_broken_download_is_taken_up_without_fetching_finished_files_again(samples, server, tmp_path):
-    publish("icbhi2017", samples, server.folder)
+def test_a_broken_download_is_taken_up_without_fetching_finished_files_again(corpus, server, tmp_path):
+    publish("icbhi2017", corpus, server.folder)
     server.cut_after = 100_000
     assert "broke off" in get("icbhi2017", tmp_path, "--yes").stderr
     server.cut_after, server.asked[:] = -1, []
@@ -146,7 +142,7 @@ def test_a_broken_download_is_taken_up_without_fetching_finished_files_again(sam
 
 def test_a_missing_file_and_a_web_page_are_explained(server, tmp_path):
     assert "answered 404" in get("sprsound", tmp_path, "--yes").stderr
-    (server.folder / PurePosixPath(PUBLISHERS["sprsound"].addresses[0]).name).write_text(
+    (server.folder / PurePosixPath(named("sprsound").publisher.addresses[0]).name).write_text(
         "<html>Log in</html>"
     )
     assert "not a zip file" in get("sprsound", tmp_path, "--yes").stderr
@@ -158,8 +154,8 @@ def test_an_existing_folder_is_never_touched(server, tmp_path):
     assert not server.asked
 
 
-def test_an_archive_stays_inside_its_folder_and_its_limit(samples, server, tmp_path, monkeypatch):
-    pack(server.folder / "kauh.zip", samples / "kauh")
+def test_an_archive_stays_inside_its_folder_and_its_limit(corpus, server, tmp_path, monkeypatch):
+    pack(server.folder / "kauh.zip", corpus / "kauh")
     with zipfile.ZipFile(server.folder / "kauh.zip", "a") as archive:
         archive.writestr("../../../stray.txt", "x")
     assert get("kauh", tmp_path / "data", "--from", server.folder).exit_code == 0
@@ -170,8 +166,8 @@ def test_an_archive_stays_inside_its_folder_and_its_limit(samples, server, tmp_p
 
 def test_readers_name_what_is_missing_or_malformed(tmp_path):
     with pytest.raises(StethoError, match=r"ICBHI_challenge_train_test\.txt.*docs/data\.md"):
-        read_corpus(tmp_path, ["icbhi2017"])
+        read_corpus(tmp_path, [named("icbhi2017")])
     (tmp_path / "icbhi2017").mkdir()
     (tmp_path / "icbhi2017" / "ICBHI_challenge_train_test.txt").write_text("one two three")
     with pytest.raises(StethoError, match="not as published"):
-        read_corpus(tmp_path, ["icbhi2017"])
+        read_corpus(tmp_path, [named("icbhi2017")])

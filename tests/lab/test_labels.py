@@ -41,13 +41,6 @@ def figures(result):
     return {line["name"]: line for line in lines if line["table"] == "All recordings"}
 
 
-@pytest.fixture(scope="module", autouse=True)
-def own_cache(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
-        yield
-
-
 @pytest.fixture(scope="module")
 def model(tmp_path_factory, own_cache):
     folder = tmp_path_factory.mktemp("trained")
@@ -82,10 +75,8 @@ def test_the_shipped_half_is_untouched_and_blocks_do_not_matter(model):
     sound = heart_sound(np.random.default_rng(0), "murmur", 4)[0].astype("f4")
 
     def logits(path, blocks):
-        stream = ModelStream(load_model("heart", path))
-        return np.concatenate(
-            [stream.logits(stream.features(part)) for part in np.array_split(sound, blocks)]
-        )
+        stream, chain = ModelStream(load_model("heart", path)), load_model("heart").card.feature_chain(RATE)
+        return np.concatenate([stream.logits(chain.push(part)) for part in np.array_split(sound, blocks)])
 
     shipped, both = logits(None, 1), logits(model, 1)
     assert both[:, : shipped.shape[1]] == pytest.approx(shipped, abs=1e-5)
@@ -178,7 +169,7 @@ def test_a_label_may_be_named_like_a_finding_but_not_like_another_output():
 @pytest.mark.parametrize(
     ("setting", "message"),
     [
-        ("stepz=1", "no setting"),
+        ("stepz=1", "no such setting"),
         ("steps=many", "steps: input should be"),
         ("steps=0", "greater than or equal to 1"),
         ("lag_frames=2", "cannot be changed"),

@@ -13,9 +13,9 @@ def failed_stages(*arguments):
     return failed, [line["stage"] for line in messages(result)]
 
 
-def test_every_stage_agrees_on_real_recordings(real, samples):
+def test_every_stage_agrees_on_real_recordings(real, data):
     pytest.importorskip("torch", reason="torch is not installed")
-    failed, checked = failed_stages(*real.values(), samples / "icbhi2017-original-rate")
+    failed, checked = failed_stages(*real.values(), *sorted(data.glob("icbhi2017*/**/*.wav"))[:3])
     assert failed == [] and "ONNX against torch" in checked
 
 

@@ -36,10 +36,10 @@ def lab(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
-def options(samples, folder, cache=None):
+def options(corpus, folder, cache=None):
     return [
         "--data",
-        str(samples),
+        str(corpus),
         "--out",
         str(folder / "out"),
         "--cache",
@@ -54,9 +54,9 @@ def scores(folder):
 
 
 @pytest.fixture(scope="module")
-def small(samples, tmp_path_factory):
+def small(corpus, tmp_path_factory):
     folder = tmp_path_factory.mktemp("small")
-    assert lab("study", *SMALL, *options(samples, folder)).exit_code == 0
+    assert lab("study", *SMALL, *options(corpus, folder)).exit_code == 0
     return folder
 
 
@@ -73,17 +73,15 @@ def test_the_list_names_the_three_studies():
         ("lung-ablation", 30, ["icbhi-abnormal.skops", "icbhi-disease.skops", "pooled-sounds.skops"]),
     ],
 )
-def test_a_quick_study_writes_its_page_and_models_that_abstain_on_noise(
-    name, rows, models, samples, tmp_path
-):
+def test_a_quick_study_writes_its_page_and_models_that_abstain_on_noise(name, rows, models, corpus, tmp_path):
     pytest.importorskip("torch", reason="the CNN and the streaming network need the train extra")
-    result = lab("study", name, "--quick", *options(samples, tmp_path))
+    result = lab("study", name, "--quick", *options(corpus, tmp_path))
     assert result.exit_code == 0, result.output
     assert sum(map(len, scores(tmp_path).values())) == rows
     page = (tmp_path / "out" / "study.html").read_text()
     for part in ("Dry run", "(leaky)", "each device", ', by patient"', "each fold", "importance", "--quick"):
         assert part in page
-    chest = sorted((samples / "circor2022").rglob("*.wav"))[0]
+    chest = sorted((corpus / "circor2022").rglob("*.wav"))[0]
     soundfile.write(tmp_path / "hiss.wav", np.random.default_rng(0).normal(0, 0.05, 80_000), 4000)
     for model in models:
         caveat, of_chest, of_hiss = lab(
@@ -97,7 +95,7 @@ def test_a_quick_study_writes_its_page_and_models_that_abstain_on_noise(
             assert set(summary.findings) in ({"abnormal"}, {"asthma", "COPD", "pneumonia"})
 
 
-def test_a_killed_run_resumes_to_the_same_scores_without_torch(small, samples, tmp_path):
+def test_a_killed_run_resumes_to_the_same_scores_without_torch(small, corpus, tmp_path):
     command = [
         sys.executable,
         "-c",
@@ -106,7 +104,7 @@ def test_a_killed_run_resumes_to_the_same_scores_without_torch(small, samples, t
         *SMALL,
         "--only",
         "streaming",
-        *options(samples, tmp_path),
+        *options(corpus, tmp_path),
     ]
     with subprocess.Popen(command) as run:
         while len(list(tmp_path.glob("cache/folds/*.json"))) < 5 and run.poll() is None:
@@ -119,31 +117,31 @@ def test_a_killed_run_resumes_to_the_same_scores_without_torch(small, samples, t
     assert scores(tmp_path) == scores(small)
 
 
-def test_another_seed_gives_other_scores(small, samples, tmp_path):
+def test_another_seed_gives_other_scores(small, corpus, tmp_path):
     folder = tmp_path / "50% done? é"  # MLflow takes the store's path as an address
-    assert lab("study", *SMALL, "seed=1", *options(samples, folder, small / "cache")).exit_code == 0
+    assert lab("study", *SMALL, "seed=1", *options(corpus, folder, small / "cache")).exit_code == 0
     assert scores(folder) != scores(small)
     assert list(tmp_path.iterdir()) == [folder] and (folder / "out" / "mlflow.db").is_file()
 
 
-def test_two_processes_give_the_same_scores(small, samples, tmp_path):
-    assert lab("study", *SMALL, *options(samples, tmp_path), "--jobs", 2).exit_code == 0
+def test_two_processes_give_the_same_scores(small, corpus, tmp_path):
+    assert lab("study", *SMALL, *options(corpus, tmp_path), "--jobs", 2).exit_code == 0
     assert scores(tmp_path) == scores(small)
 
 
-def test_a_cluster_gives_the_same_scores(small, samples, tmp_path):
+def test_a_cluster_gives_the_same_scores(small, corpus, tmp_path):
     from distributed import Client, LocalCluster, get_task_stream
 
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": tmp_path}
     with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster, Client(cluster) as client:
         with get_task_stream(client) as stream:
-            result = lab("study", *SMALL, *options(samples, tmp_path), "--cluster", cluster.scheduler_address)
+            result = lab("study", *SMALL, *options(corpus, tmp_path), "--cluster", cluster.scheduler_address)
         assert any("run_fold" in str(task["key"]) for task in stream.data)
     assert result.exit_code == 0, result.output
     assert scores(tmp_path) == scores(small)
 
 
-def test_features_are_cached_by_content_and_settings(samples, tmp_path, monkeypatch):
+def test_features_are_cached_by_content_and_settings(corpus, tmp_path, monkeypatch):
     decoded, load = [], features.load
     monkeypatch.setattr(features, "load", lambda path: decoded.append(path.name) or load(path))
 
@@ -156,8 +154,8 @@ def test_features_are_cached_by_content_and_settings(samples, tmp_path, monkeypa
         )
         return list(decoded)
 
-    everything = decodes(samples)
-    shutil.copytree(samples / "physionet2016", tmp_path / "physionet2016", copy_function=shutil.copyfile)
+    everything = decodes(corpus)
+    shutil.copytree(corpus / "physionet2016", tmp_path / "physionet2016", copy_function=shutil.copyfile)
     assert everything and not decodes(tmp_path, "search.folds=4")
     changed = next(tmp_path.rglob(everything[0]))
     changed.write_bytes(changed.read_bytes()[:-2] + b"\x01\x01")
@@ -165,8 +163,8 @@ def test_features_are_cached_by_content_and_settings(samples, tmp_path, monkeypa
     assert decodes(tmp_path, "preprocess.band_hz=[30,300]") == everything
 
 
-def test_mlflow_has_every_setting_and_the_scores_once(small, samples):
-    assert lab("study", *SMALL, *options(samples, small)).exit_code == 0
+def test_mlflow_has_every_setting_and_the_scores_once(small, corpus):
+    assert lab("study", *SMALL, *options(corpus, small)).exit_code == 0
     from mlflow import MlflowClient
 
     client = MlflowClient(f"sqlite:///{small / 'out' / 'mlflow.db'}")
@@ -180,9 +178,9 @@ def test_mlflow_has_every_setting_and_the_scores_once(small, samples):
         )
 
 
-def test_a_step_is_flagged_only_if_the_score_rises_without_it(samples, tmp_path):
+def test_a_step_is_flagged_only_if_the_score_rises_without_it(corpus, tmp_path):
     rows = load_study("lung-ablation", quick=True, only=["all-steps", "no-smote"]).tasks["icbhi-disease"]
-    with_step, without = trials = prepare(rows, Library(samples), tmp_path)
+    with_step, without = trials = prepare(rows, Library(corpus), tmp_path)
     run_trials(trials, tmp_path, print)
     for trial, flag in ((without, "likely shortcut"), (with_step, "")):
         for outcome in trial.outcomes["patient"]:
@@ -190,9 +188,9 @@ def test_a_step_is_flagged_only_if_the_score_rises_without_it(samples, tmp_path)
         assert tables.comparisons(trials)[1][-1] == flag
 
 
-def test_a_folder_of_something_else_is_left_alone(small, samples):
+def test_a_folder_of_something_else_is_left_alone(small, corpus):
     before = (small / "out" / "study.html").read_bytes()
-    assert "never overwritten" in lab("study", *SMALL, "folds=3", *options(samples, small)).stderr
+    assert "never overwritten" in lab("study", *SMALL, "folds=3", *options(corpus, small)).stderr
     assert (small / "out" / "study.html").read_bytes() == before
 
 
@@ -224,8 +222,8 @@ def test_layers_of_settings(tmp_path):
         ([*SMALL, "data.sets=[kauh]"], "at least 2 classes"),
     ],
 )
-def test_a_wrong_setting_is_one_line(arguments, message, small, samples, tmp_path):
-    result = lab("study", *arguments, *options(samples, tmp_path, small / "cache"))
+def test_a_wrong_setting_is_one_line(arguments, message, small, corpus, tmp_path):
+    result = lab("study", *arguments, *options(corpus, tmp_path, small / "cache"))
     assert result.exit_code == 1
     assert message in result.stderr.splitlines()[-1]
 
@@ -240,11 +238,11 @@ def test_a_wrong_setting_is_one_line(arguments, message, small, samples, tmp_pat
         ("lung-representations", "mfcc-svm"),
     ],
 )
-def test_a_saved_pipeline_scores_a_file_as_it_did_in_the_study(study, row, small, samples, tmp_path):
+def test_a_saved_pipeline_scores_a_file_as_it_did_in_the_study(study, row, small, corpus, tmp_path):
     if row == "log-mel":
         pytest.importorskip("torch", reason="the CNN needs the train extra")
     (rows,) = load_study(study, ["search.method=null"], quick=True, only=[row]).tasks.values()
-    (trial,) = prepare(rows, Library(samples), small / "cache")
+    (trial,) = prepare(rows, Library(corpus), small / "cache")
     model, classes = trial.fit(np.arange(len(trial.table.owners))).model, trial.cohort.classes
     (tmp_path / "model").write_bytes(
         SavedPipeline(rows[row].preprocess, rows[row].features, classes, "", model).to_bytes()
@@ -255,8 +253,8 @@ def test_a_saved_pipeline_scores_a_file_as_it_did_in_the_study(study, row, small
     ) == pytest.approx(expected)
 
 
-def test_predict_goes_on_past_a_bad_file(small, samples):
-    good = sorted((samples / "physionet2016").rglob("*.wav"))[0]
+def test_predict_goes_on_past_a_bad_file(small, corpus):
+    good = sorted((corpus / "physionet2016").rglob("*.wav"))[0]
     result = lab("predict", small / "out" / "abnormal.skops", "missing.wav", good, "--json")
     error, prediction = map(json.loads, result.stdout.splitlines())
     assert (result.exit_code, error["type"]) == (1, "error")

@@ -120,13 +120,13 @@ def test_the_search_fits_every_step_without_its_own_validation_patients(monkeypa
     assert seen == [2 * size for size in sizes for _ in range(4)]  # two copies, four steps
 
 
-def test_the_dry_run_scores_at_chance_and_stops_a_study_whose_split_leaks(samples, tmp_path, monkeypatch):
+def test_the_dry_run_scores_at_chance_and_stops_a_study_whose_split_leaks(corpus, tmp_path, monkeypatch):
     row = load_study(
         "heart-classical",
         ["search.method=null", "preprocess.segment_s=1", "preprocess.segments_per_recording=6"],
     ).dry_run
-    remark = runner.dry_run(row, Library(samples), tmp_path, print)
+    remark = runner.dry_run(row, Library(corpus), tmp_path, print)
     assert 0.3 < float(remark.split("accuracy ")[1][:4]) < 0.7
     monkeypatch.setattr(runner, "folds_of", lambda split, *rest: splits.folds_of("random", *rest))
     with pytest.raises(StethoError, match="leaks"):
-        runner.dry_run(row, Library(samples), tmp_path, print)
+        runner.dry_run(row, Library(corpus), tmp_path, print)

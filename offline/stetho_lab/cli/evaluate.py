@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from importlib import import_module
 from pathlib import Path
 
 import click
@@ -47,8 +48,7 @@ def command(
 
         from stetho.files.storage import check_unused, timestamp, write_new
         from stetho_lab.cli import own
-        from stetho_lab.datasets import read_corpus
-        from stetho_lab.evaluation.modes import EVALUATIONS
+        from stetho_lab.datasets import read_for_mode
         from stetho_lab.scoring.runs import Run, cached_model
 
     out = check_unused(out or Path("runs") / f"{mode}-{timestamp()}.html")
@@ -57,10 +57,10 @@ def command(
         if labels:
             page = own.evaluate(mode, data, labels, model)
         else:
-            evaluation, opened = EVALUATIONS[mode], Run.open(mode, run)
+            evaluation, opened = import_module(f"stetho_lab.evaluation.{mode}"), Run.open(mode, run)
             about["model"] = cached_model(opened.model_path).identity
             page = evaluation.evaluate(
-                read_corpus(data, evaluation.DATASETS), opened, **({"blind": True} if blind else {})
+                read_for_mode(data, mode, say), opened, **({"blind": True} if blind else {})
             )
     write_new(out, page.html())
     if as_json:

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator
+from importlib.util import find_spec
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 import click
@@ -42,13 +44,15 @@ def command(files: tuple[str, ...], mode: str | None, seed: int, as_json: bool) 
         from stetho.models.model import load_model
         from stetho_lab.parity.checks import Check, front_end_checks, model_checks
 
+    has_torch = find_spec("torch") and find_spec("onnx")
+    in_torch = resolve_name("stetho_lab.training.export:shipped_logits_in_torch") if has_torch else None
     models, rng = [load_model(name) for name in ([mode] if mode else MODES)], np.random.default_rng(seed)
     specs = [FeatureSpec(), *(spec for model in models for spec in model.card.specs)]
     worst: dict[str, Check] = {}
     for samples, rate in _sounds(files, seed):
         checks = [check for spec in specs for check in front_end_checks(samples, rate, spec, rng)]
         for check in checks + [
-            check for model in models for check in model_checks(samples, rate, model, rng)
+            check for model in models for check in model_checks(samples, rate, model, rng, in_torch)
         ]:
             worst[check.stage] = max(check, worst.get(check.stage, check))
     for check in worst.values():

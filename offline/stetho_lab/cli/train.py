@@ -39,11 +39,12 @@ def command(
         from joblib import parallel_config
 
         from stetho_lab.cli import own
+        from stetho_lab.config import parse_overrides
         from stetho_lab.training.driver import train
         from stetho_lab.training.recipe import load_recipe
 
     with parallel_config(n_jobs=jobs or -1):
         if labels:
             return own.train(mode, data, labels, start_from, out, overrides)
-        run = train(load_recipe(mode, recipe, overrides), data, out)
+        run = train(load_recipe(mode, recipe, parse_overrides(overrides)), data, out, say)
     say(f"Wrote {run.model_path}. Score it with: stetho-lab evaluate {mode} --data {data} --run {out}")

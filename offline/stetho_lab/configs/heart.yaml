@@ -37,16 +37,20 @@ speed: [0.68, 1.33]
 folds: {0: [a], 1: [a], 2: [a], 3: [c], 4: [c]}
 test_folds: {} # for data sets with no test part: a fold that no model hears
 prevalence: null # calibrate as if this share of recordings had the finding; null keeps the corpus's own
-false_alarms: 0.018 # the share of recordings without the finding that may be called present
+false_alarms: {murmur: 0.018} # the share of recordings without the finding that may be called present
 
-# Fixed thresholds. Calibration adds each finding's scale, bias, present and absent, and `noisy`.
+# Fixed thresholds, each explained in stetho/models/thresholds.py. Calibration adds the rest.
 thresholds:
-  audible: 0.4 # above this probability, a moment counts towards confirming the rhythm
-  confirm_s: 1.4 # of plainly audible sound
-  lifted_s: 0.6 # without contact ends a placement
-  lost_s: 6 # without the rhythm ends it too
-  shortest_s: 2.8 # before any verdict
-  early_caution: 2.0 # extra log-odds that a verdict needs at `shortest_s`, fading with time
-  hold: 0.6 # log-odds by which evidence may retreat before a verdict is withdrawn
-  sound: 0.4 # the least mean probability of an S1 or S2
+  audible: 0.4
+  confirm_s: 1.4
+  lifted_s: 0.6
+  lost_s: 6
+  shortest_s: 2.8
+  early_caution: 2.0
+  hold: 0.6
+  sound: 0.4
   sound_audible: 0.2
+  stretch_s: 9.6
+  stretch_doubt: 2.0
+  irregular_rhythm_present: 0.6
+  irregular_rhythm_absent: -1.7

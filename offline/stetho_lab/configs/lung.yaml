@@ -16,41 +16,44 @@ dilations: [1, 2, 4, 8, 16, 32, 64, 96, 3, 9]
 dropout: 0.08
 band_masking: 0.3
 
-steps: 5000
+steps: 4400
 batch: 24
 scene_frames: 450
 learning_rate: 0.003
 weight_decay: 0.2
 loss_weights:
-  {phase: 0.5, contact: 0.5, audible: 0.7, other_organ: 0.3, wheeze_now: 1.2, crackles_now: 1.2, wheeze: 0.5,
+  {phase: 0.5, contact: 0.7, audible: 0.7, other_organ: 0.3, wheeze_now: 1.2, crackles_now: 1.2, wheeze: 0.5,
    crackles: 0.7, unjudgeable: 0.2, voice_now: 0.6, cough_now: 0.6, rubbing_now: 0.4}
 
 shares:
   {cycles_clear: 0.12, cycles_wheeze: 0.10, cycles_crackles: 0.11, events_clear: 0.18, events_wheeze: 0.10,
-   events_crackles: 0.11, paced_clear: 0.15, added_wheeze: 0.03, added_crackles: 0.045, textbook: 0.08, poor: 0.02,
+   events_crackles: 0.11, paced_clear: 0.15, added_wheeze: 0.03, added_crackles: 0.045, textbook: 0.1, poor: 0.02,
    heart: 0.04, heart_murmur: 0.05, noise: 0.15}
-chances: {move: 0.12, sensor: 0.4, interference: 0.15, drowned: 0.02, respeed: 0.7,
-  heartbeat: 0.18, other_device: 0.1, rubbing: 0.18, voice: 0.2, cough: 0.08, wheeze_too: 0.25}
+chances: {move: 0.2, sensor: 0.4, interference: 0.15, drowned: 0.02, respeed: 0.7,
+  heartbeat: 0.18, other_device: 0.1, rubbing: 0.18, voice: 0.2, cough: 0.08, wheeze_too: 0.2}
 speed: 0.7}
 speed: [0.75, 1.3]
 
 folds: {0: [], 2: [], 4: [Thinklabs]}
 test_folds: {noise: 1, donateacry: 1}
 prevalence: 0.35
-false_alarms: 0.11
+false_alarms: {wheeze: 0.05, crackles: 0.1}
 
 thresholds:
   audible: 0.75
   confirm_s: 2.0
-  contact: 0.75 # below this probability a moment counts as lifted; a pause in breathing sounds much like one
+  contact: 0.5
   lifted_s: 0.7
   lost_s: 8
   shortest_s: 4.4 # about one slow breath
   early_caution: 0.6
   hold: 0.25
-  breath: 0.5 # the least mean probability of the quarters of a breath that counts towards the rate
+  stretch_s: 9.6
+  stretch_doubt: 2.5
+  drowned: 0.35
   wheeze_event: 0.55 # the probability at which an event starts
   crackles_event: 0.75
-  wheeze_share: 1.5 # how much the log of the time that a sound fills adds to its evidence
+  wheeze_share: 2.5
   crackles_share: 1.5
+  crackles_recurring: 9
   crosstalk: 2.0 # extra log-odds that `present` needs where a heart is loud, since it can pass for either sound

@@ -5,9 +5,13 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from stetho_lab.datasets.layout import found, located
 from stetho_lab.datasets.record import HEART_STATES, DataSet, Publisher, Recording, Span
+
+if TYPE_CHECKING:
+    from stetho.arrays import Doubles
 
 _RATE_HZ = 2000
 _VALVE_DISEASE = {"MVP", "AD", "AS", "MR"}
@@ -48,6 +52,19 @@ def _murmur(source: str, diagnosis: str, abnormal: bool, row: dict[str, str]) ->
     if diagnosis in _VALVE_DISEASE:
         return {"murmur": True}
     return {} if abnormal else {"murmur": False}
+
+
+def ecg_intervals_s(recording: Recording) -> "Doubles | None":
+    """From R peak to R peak, for the recordings of source a that have an ECG beside them."""
+    import numpy as np
+    from sleepecg import detect_heartbeats
+
+    path = recording.path.with_suffix(".dat")
+    return (
+        np.diff(detect_heartbeats(np.fromfile(path, "<i2").astype(float), _RATE_HZ)) / _RATE_HZ
+        if path.exists()
+        else None
+    )
 
 
 def read(root: Path) -> Iterator[Recording]:

@@ -4,14 +4,16 @@ import csv
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from stetho.arrays import Doubles
 from stetho_lab.datasets.layout import found
 from stetho_lab.datasets.record import DataSet, Publisher, Recording
 
+if TYPE_CHECKING:
+    from stetho.arrays import Doubles
+
 SINUS, FIBRILLATION = "N", "AFIB/AFL"  # flutter, which can be regular, is merged into the second
+NEARLY_PATTERNLESS = ("MAT", "Unclassifiable")  # neither is taught as having a pattern
 _HOME = "https://github.com/vitaldb/arrdb"
 _LONGEST_BEAT_S = 3.0
 
@@ -21,8 +23,10 @@ def read(root: Path) -> Iterator[Recording]:
         yield Recording(DATASET, path, patient=path.stem.rpartition("_")[2])
 
 
-def rhythms(recording: Recording) -> Iterator[tuple[str, Doubles]]:
+def rhythms(recording: Recording) -> "Iterator[tuple[str, Doubles]]":
     """Each unbroken run of one rhythm: its label, and the seconds from beat to beat."""
+    import numpy as np  # `--help` lists the data sets, and must be quick
+
     with recording.path.open(newline="", encoding="utf-8-sig") as table:
         beats = [
             row
@@ -33,7 +37,7 @@ def rhythms(recording: Recording) -> Iterator[tuple[str, Doubles]]:
         if bad != "True" and rhythm not in ("", "Noise"):
             intervals_s = np.diff([float(row["time_second"]) for row in run])
             breaks = np.flatnonzero((intervals_s <= 0) | (intervals_s > _LONGEST_BEAT_S))
-            yield from ((rhythm, part[1:]) for part in np.split(intervals_s, breaks) if len(part) > 1)
+            yield from ((rhythm, part[1:]) for part in np.split(intervals_s, breaks) if len(part) > 2)
 
 
 DATASET = DataSet(

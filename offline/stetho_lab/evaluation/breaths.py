@@ -5,12 +5,12 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
-from stetho.arrays import Doubles
-from stetho.models.model import ModelStream
+from stetho.analysis.analyzer import Analyzer
+from stetho.analysis.pools import intruder_columns
+from stetho.arrays import Floats
 from stetho.recordings import load
-from stetho_lab.datasets.audio import resampled
 from stetho_lab.datasets.record import Recording
 from stetho_lab.scoring.figures import Figure, Statistic, figure
 from stetho_lab.scoring.runs import Run, cached_model
@@ -24,21 +24,28 @@ _THRESHOLDS = np.arange(-3, 3.1, 0.2)
 
 def _breaths(recording: Recording, model_path: Path) -> list[Breath]:
     model = cached_model(model_path)
-    card, stream = model.card, ModelStream(model)
-    spec = card.specs[0]
-    sound = resampled(*load(recording.path), spec.sample_rate)
+    (samples, rate), card, parts = load(recording.path), model.card, []
+    starts_s: list[float] = []
+    analyzer, frame_s = Analyzer(card.mode, rate, model), card.specs[0].hop_s
+
+    def keep(start_s: float, logits: Floats) -> None:
+        starts_s.extend(start_s + frame_s * np.arange(len(logits)))
+        parts.append(logits.astype(float))
+
+    analyzer.on_frames = keep
     # The model answers a little late, so the end is mirrored to get the last frames out.
-    logits = stream.logits(
-        card.feature_chain(spec.sample_rate).push(
-            np.pad(sound, (0, round(2 * card.delay_s * spec.sample_rate)), "reflect")
+    analyzer.push(np.pad(samples, (0, round(2 * card.delay_s * rate)), "reflect"))
+    logits = np.vstack(parts or [np.full(len(card.labels), -9.0)])
+    clear = expit(-logits[:, intruder_columns(card.labels)]).prod(axis=1, keepdims=True)
+    now = logit(
+        (clear * expit(logits[:, [card.labels.index(f"{name}_now") for name in _FINDINGS]])).clip(
+            1e-6, 1 - 1e-6
         )
     )
-    now = logits[:, [card.labels.index(f"{name}_now") for name in _FINDINGS]].astype(float)
     breaths = []
     for start_s, end_s, label in recording.spans:
-        frames = now[min(int(start_s / spec.hop_s), len(now) - 1) :][
-            : max(1, round((end_s - start_s) / spec.hop_s))
-        ]
+        first, last = np.searchsorted(starts_s, [start_s, end_s])
+        frames = now[min(first, len(now) - 1) : max(last, first + 1)]
         wheeze, crackles = (expit(frames) * frames).sum(axis=0) / expit(frames).sum(axis=0)
         breaths.append(
             (recording.patient, label in ("wheeze", "both"), label in ("crackles", "both"), wheeze, crackles)
@@ -49,30 +56,6 @@ def _breaths(recording: Recording, model_path: Path) -> list[Breath]:
 def hear_breaths(recordings: Iterable[Recording], run: Run) -> dict[Recording, list[Breath]]:
     tasks = [(r, path) for r in recordings if r.spans and (path := run.stranger_to_patient(r))]
     return dict(zip((r for r, _ in tasks), in_parallel("Classing breaths", _breaths, tasks), strict=True))
-
-
-def _rates(rows: Doubles, exactly: bool) -> tuple[float, float]:
-    """Sensitivity and specificity. The evidence is above zero where the finding is called."""
-    truth, called = rows[:, :2] > 0, rows[:, 2:] > 0
-    abnormal = truth.any(axis=1)
-    if abnormal.all() or not abnormal.any():
-        return np.nan, np.nan
-    right = np.asarray((truth == called).all(axis=1) if exactly else called.any(axis=1))
-    return float(right[abnormal].mean()), float(1 - called[~abnormal].any(axis=1).mean())
-
-
-def four_classes(rows: Doubles) -> float:
-    return sum(_rates(rows, exactly=True)) / 2
-
-
-def two_classes(rows: Doubles) -> float:
-    return sum(_rates(rows, exactly=False)) / 2
-
-
-def sprsound_score(rows: Doubles) -> float:
-    """The mean of the arithmetic and harmonic means of sensitivity and specificity."""
-    found, cleared = _rates(rows, exactly=False)
-    return ((found + cleared) / 2 + 2 * found * cleared / max(found + cleared, 1e-9)) / 2
 
 
 def task_figure(

@@ -2,50 +2,44 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
 
 import numpy as np
 
-from stetho.results import Verdict, combine_verdicts
+from stetho.results import Verdict, combine_verdicts, gravest
+from stetho_lab.datasets import circor, physionet, yaseen
 from stetho_lab.datasets.record import Recording
-from stetho_lab.scoring import listening
-from stetho_lab.scoring.figures import Figure, auroc, calibration_error, figure, median, ratio
-from stetho_lab.scoring.listening import Hearing, called, hear_all, scored, verdict_figures
+from stetho_lab.evaluation import beats, robustness
+from stetho_lab.scoring.figures import Figure, figure
+from stetho_lab.scoring.listening import (
+    Hearing,
+    called,
+    hear_all,
+    scored,
+    time_to_verdict,
+    verdict_figures,
+    verdict_shares,
+    whole,
+)
+from stetho_lab.scoring.metrics import (
+    RIGHT_ANSWERS,
+    auroc,
+    calibration_error,
+    earnings,
+    median,
+    ratio,
+    visit_verdicts,
+)
 from stetho_lab.scoring.page import Page
 from stetho_lab.scoring.runs import Run
+from stetho_lab.synthesis.distortions import Sound
 
-DATASETS = ("circor2022", "physionet2016", "icbhi2017", "sprsound", "kauh", "noise")
-CALIBRATION_DATASETS = ("circor2022",)
-RIGHT_ANSWERS: dict[str, tuple[Verdict, int]] = {
-    "Present": ("present", 5),
-    "Unknown": ("unsure", 3),
-    "Absent": ("absent", 1),
-}
-_TOLERANCE_S = 0.06
-_TOUCHING_S = 0.01
+_TOLERANCE_S, _LOOPED_S = 0.06, 15
 
 
-def visit_verdicts(verdicts: Iterable[tuple[Recording, Verdict]]) -> list[tuple[str, str, Verdict]]:
-    """(patient, CirCor's class, our verdict over their sites) for each visit."""
-    visits = defaultdict(list)
-    for recording, verdict in verdicts:
-        visits[recording.patient, recording.facts["class"], recording.facts["visit"]].append(verdict)
-    return [(patient, truth, combine_verdicts(each)) for (patient, truth, _), each in visits.items()]
-
-
-def earnings(visits: Iterable[tuple[str, str, Verdict]]) -> list[tuple[str, int, int]]:
-    answers = ((patient, verdict, *RIGHT_ANSWERS[truth]) for patient, truth, verdict in visits)
-    return [(patient, weight * (verdict == right), weight) for patient, verdict, right, weight in answers]
-
-
-def merit(verdicts: list[tuple[Recording, dict[str, Verdict]]]) -> float:
-    """Weighted accuracy."""
-    earned = earnings(visit_verdicts((recording, given["murmur"]) for recording, given in verdicts))
-    return ratio(np.array([row[1:] for row in earned]))
-
-
-def _visits(hearings: Iterable[Hearing]) -> list[tuple[str, str, Verdict]]:
-    return visit_verdicts((h.recording, h.summary.findings["murmur"].verdict) for h in hearings)
+def _visits(
+    hearings: Iterable[Hearing], rule: Callable[[list[Verdict]], Verdict]
+) -> list[tuple[str, str, Verdict]]:
+    return visit_verdicts(((h.recording, h.verdict("murmur")) for h in hearings), rule)
 
 
 def sound_matches(hearing: Hearing) -> tuple[str, int, int]:
@@ -65,68 +59,27 @@ def sound_matches(hearing: Hearing) -> tuple[str, int, int]:
     return hearing.patient, 2 * matches, total
 
 
-def annotated_bpm(recording: Recording) -> float | None:
-    """60 over the median time from one S1 to the next, within unbroken annotation."""
-    intervals_s: list[float] = []
-    last_s1 = None
-    for before, span in pairwise((*recording.spans[:1], *recording.spans)):
-        if span.start_s - before.end_s > _TOUCHING_S:
-            last_s1 = None
-        if span.label == "S1":
-            if last_s1 is not None and last_s1 < span.start_s:  # a few files repeat their rows
-                intervals_s.append(span.start_s - last_s1)
-            last_s1 = span.start_s
-    return 60 / float(np.median(intervals_s)) if intervals_s else None
+def _patient_figures(children: Sequence[Hearing]) -> list[Figure]:
+    figures = figure(
+        "Murmur weighted accuracy, by the majority rule", earnings(_visits(children, combine_verdicts)), ratio
+    )
+    for words, rule in (
+        ("the every-site rule that reports use", gravest),
+        ("the majority rule", combine_verdicts),
+    ):
+        for truth, who in (("Present", "with"), ("Absent", "without")):
+            rows = [
+                (patient, verdict == "absent")
+                for patient, label, verdict in _visits(children, rule)
+                if label == truth
+            ]
+            figures += figure(f"Patients {who} a murmur cleared by {words}", rows, unit="%")
+    return figures
 
 
-def _rate_figures(title: str, hearings: Sequence[Hearing]) -> list[Figure]:
-    pairs = [
-        (h.patient, h.summary.heart_rate_bpm, true) for h in hearings if (true := annotated_bpm(h.recording))
-    ]
-    errors = [(patient, abs(ours - true)) for patient, ours, true in pairs if ours]
+def _murmur_figures(children: Sequence[Hearing]) -> list[Figure]:
     return [
-        *figure(f"{title}: mean", errors, unit="bpm"),
-        *figure("… median", errors, median, "bpm"),
-        *figure(
-            "… recordings given a rate", [(patient, ours is not None) for patient, ours, _ in pairs], unit="%"
-        ),
-    ]
-
-
-def _description_figures(hearings: Sequence[Hearing]) -> list[Figure]:
-    """On murmurs that were found, at the site where CirCor's annotator described them."""
-    found = [
-        (h.patient, h.recording.facts, h.summary.findings["murmur"].details)
-        for h in hearings
-        if h.summary.findings["murmur"].verdict == "present"
-        and h.recording.facts["timing"]
-        and h.recording.facts["site"] == h.recording.facts["loudest"]
-    ]
-    timed = [(p, facts["timing"].lower(), told["timing"]) for p, facts, told in found if "timing" in told]
-    graded = [
-        (p, (facts["grade"] == "I/VI") == (told["loudness"] == "soft"))
-        for p, facts, told in found
-        if "loudness" in told
-    ]
-    return [
-        *figure(
-            "Systolic murmurs called systolic",
-            [(p, "systolic" in str(told.get("phase"))) for p, _, told in found],
-            unit="%",
-        ),
-        *figure("Timing right, where one is given", [(p, true == told) for p, true, told in timed], unit="%"),
-        *figure(
-            "… by always saying holosystolic", [(p, true == "holosystolic") for p, true, _ in timed], unit="%"
-        ),
-        *figure("Soft (grade I) or loud (II and III) right", graded, unit="%"),
-    ]
-
-
-def _figures(heard: dict[str, list[Hearing]]) -> list[Figure]:
-    children, adults = heard["children"], heard["adults"]
-    lung_rows = [(h.patient, h.summary.findings["murmur"].verdict == "present") for h in heard["lungs"]]
-    return [
-        *figure("Murmur weighted accuracy", earnings(_visits(children)), ratio),
+        *_patient_figures(children),
         *figure("Murmur AUROC, recordings", scored(children, "murmur"), auroc),
         *verdict_figures("Murmur, recordings", children, "murmur"),
         *figure(
@@ -134,20 +87,79 @@ def _figures(heard: dict[str, list[Hearing]]) -> list[Figure]:
         ),
         *figure("Murmur recordings called absent", called(children, "murmur", True, "absent"), unit="%"),
         *figure("Calibration error", scored(children, "murmur"), calibration_error),
-        *figure("Median time to verdict", listening.time_to_verdict(children), median, "s"),
+        *figure("Median time to verdict", time_to_verdict(children), median, "s"),
         *figure("S1/S2 F1", [sound_matches(h) for h in children if h.recording.spans], ratio),
-        *_rate_figures("Heart rate error on the annotated span", heard["spans"]),
+    ]
+
+
+def _adult_figures(adults: Sequence[Hearing]) -> list[Figure]:
+    return [
         *figure("Adult murmur, unseen source: AUROC", scored(adults, "murmur"), auroc),
         *verdict_figures("Adult murmur, unseen source", adults, "murmur"),
         *figure("… murmur-free adults called present", called(adults, "murmur", False, "present"), unit="%"),
         *figure(
             "Adult S1/S2 F1, unseen source", [sound_matches(h) for h in adults if h.recording.spans], ratio
         ),
-        *listening.false_verdicts(heard["noise"]),
-        *figure("Lung recordings called a murmur", lung_rows, unit="%"),
-        *listening.changed_verdicts(children, heard["distorted"]),
-        *_description_figures(children),
     ]
+
+
+def _description_figures(title: str, hearings: Iterable[Hearing]) -> list[Figure]:
+    """Of the murmurs that were heard."""
+    found = [
+        (h.patient, true, h.summary.findings["murmur"].details)
+        for h in hearings
+        if (true := h.recording.murmur) and h.verdict("murmur") == "present"
+    ]
+    timed = [
+        (patient, true.timing, told["timing"])
+        for patient, true, told in found
+        if true.timing and "timing" in told
+    ]
+    graded = [
+        (p, true.loud == (told["loudness"] == "loud"))
+        for p, true, told in found
+        if true.loud is not None and "loudness" in told
+    ]
+    return [
+        *figure(
+            f"{title}: wrong phase",
+            [(p, told["phase"] != true.phase) for p, true, told in found if "phase" in told],
+            unit="%",
+        ),
+        *figure(
+            f"{title}: given a phase", [(patient, "phase" in told) for patient, _, told in found], unit="%"
+        ),
+        *figure("Timing right, where one is given", [(p, true == told) for p, true, told in timed], unit="%"),
+        *figure(
+            "… by always saying holosystolic", [(p, true == "holosystolic") for p, true, _ in timed], unit="%"
+        ),
+        *figure(
+            "… shorter murmurs called holosystolic",
+            [(p, told == "holosystolic") for p, true, told in timed if true != "holosystolic"],
+            unit="%",
+        ),
+        *figure("Soft (grade I) or loud (II and III) right", graded, unit="%"),
+    ]
+
+
+def _looped(recording: Recording) -> Sound:
+    samples, rate = whole(recording)
+    return np.resize(samples, _LOOPED_S * rate), rate
+
+
+def teaching_figures(clips: Sequence[Recording], run: Run) -> list[Figure]:
+    """Many clips are near copies of each other, so these have no interval."""
+    heard, figures = hear_all(clips, run.stranger_to_patient, _looped), []
+    for kind in sorted({clip.category for clip in clips}):
+        names: dict[Verdict, str] = {
+            "present": f"Yaseen's {kind} clips: heard",
+            "absent": f"Yaseen's {kind} clips: called absent",
+        }
+        figures += verdict_shares(names, [h for h in heard if h.recording.category == kind], "murmur")
+    figures += _description_figures(
+        "Yaseen's AS, MR and MS clips", (h for h in heard if h.recording.category != "MVP")
+    )
+    return [one.without_interval() for one in figures]
 
 
 def _by_group(hearings: Sequence[Hearing], group_of: Callable[[Recording], str]) -> list[Figure]:
@@ -157,37 +169,63 @@ def _by_group(hearings: Sequence[Hearing], group_of: Callable[[Recording], str])
     return [one for name in sorted(groups) for one in verdict_figures(name, groups[name], "murmur")]
 
 
-def listen(recordings: Sequence[Recording], run: Run) -> dict[str, list[Hearing]]:
-    stranger = run.stranger_to_patient
-    circor = [r for r in recordings if r.dataset == "circor2022"]
-    adults = [r for r in recordings if r.dataset == "physionet2016" and r.source in "ac" and r.findings]
-    lungs = [r for r in recordings if r.test_only and r.facts.get("part") != "intra"]
-    children = hear_all(circor, stranger, block_s=1)
-    return {
-        "children": children,
-        "spans": hear_all([r for r in circor if r.spans], stranger, listening.annotated_span),
-        "distorted": listening.hear_distorted(children, run),
-        "adults": hear_all(adults, run.stranger_to_source),
-        "lungs": hear_all(lungs, stranger),
-        "noise": listening.hear_noise(recordings, run),
-    }
-
-
 def evaluate(recordings: Sequence[Recording], run: Run) -> Page:
-    heard = listen(recordings, run)
-    children, adults, page = heard["children"], heard["adults"], Page("Heart model")
-    page.add_figures("All five folds", _figures(heard))
-    blind = {name: [h for h in some if run.fold_of(h.recording) != 0] for name, some in heard.items()}
-    page.add_figures("Without fold 0, on which the design was chosen", _figures(blind))
+    stranger, page = run.stranger_to_patient, Page("Heart model")
+    grown = [one for one in recordings if one.dataset is physionet.DATASET]
+    children = hear_all([one for one in recordings if one.dataset is circor.DATASET], stranger, block_s=1)
+    unseen = hear_all([one for one in grown if one.source in "ac"], run.stranger_to_source)
+    adults = [hearing for hearing in unseen if hearing.recording.findings]
+    healthy = hear_all([one for one in grown if one.category == "normal"], stranger)
+    lungs = hear_all(
+        [
+            one
+            for one in recordings
+            if one.dataset.organ == "lung" and one.test_only and one.groups.get("part") != "intra"
+        ],
+        stranger,
+    )
+    donors = beats.donors_among([hearing.recording for hearing in (*children, *healthy[::4])])
+    described = (h for h in children if h.recording.groups["site"] == h.recording.groups["loudest site"])
+
+    page.add_figures(
+        "All five folds",
+        [
+            *_murmur_figures(children),
+            *_adult_figures(adults),
+            *_description_figures("CirCor's murmurs", described),
+        ],
+    )
+    page.add_figures(
+        "Without fold 0, on which the design was chosen",
+        _murmur_figures([h for h in children if run.fold_of(h.recording) != 0]),
+    )
+    page.add_figures(
+        "Rhythm",
+        beats.rhythm_figures([one for one in recordings if one.dataset.role == "rhythms"], donors, run)
+        + beats.ordinary_rhythm_figures("Healthy adults", healthy)
+        + beats.ordinary_rhythm_figures("Children", children),
+    )
+    page.add_figures("Rates", beats.ecg_figures(unseen) + beats.rate_figures(donors, run))
+    page.add_figures(
+        "Teaching clips: a development score",
+        teaching_figures([one for one in recordings if one.dataset is yaseen.DATASET], run),
+    )
+    page.add_figures(
+        "Other sound",
+        robustness.false_verdicts(recordings, run)
+        + verdict_shares({"present": "Lung recordings called a murmur"}, lungs, "murmur")
+        + robustness.never_averaged_away(children, "murmur", run)
+        + robustness.changed_verdicts(children[::2], run),
+    )
     page.add_roc({"CirCor": scored(children, "murmur"), "adults, unseen source": scored(adults, "murmur")})
     page.add_calibration({"CirCor": scored(children, "murmur")})
-    visits = [(RIGHT_ANSWERS[truth][0], verdict) for _, truth, verdict in _visits(children)]
-    page.add_confusion("Patients", visits, ("present", "unsure", "absent"))
+    visits = [(RIGHT_ANSWERS[truth][0], verdict) for _, truth, verdict in _visits(children, gravest)]
+    page.add_confusion("Patients, by the every-site rule", visits, ("present", "unsure", "absent"))
     page.add_seconds_heard(children)
-    for title, fact in (("By age", "age"), ("By site", "site"), ("By murmur grade", "grade")):
-        page.add_figures(title, _by_group(children, lambda r, fact=fact: r.facts[fact]))  # type: ignore[misc]
+    for group in ("age", "site", "murmur grade"):
+        page.add_figures(f"By {group}", _by_group(children, lambda one, group=group: one.groups[group]))  # type: ignore[misc]
     page.add_figures(
-        "By source", _by_group([*children, *adults], lambda r: f"{r.dataset} {r.source}".strip())
+        "By source", _by_group([*children, *adults], lambda one: f"{one.dataset.name} {one.source}".strip())
     )
-    page.add_figures("By adult diagnosis", _by_group(adults, lambda r: r.facts["diagnosis"]))
+    page.add_figures("By adult diagnosis", _by_group(adults, lambda one: one.groups["diagnosis"]))
     return page

@@ -6,37 +6,22 @@ from pathlib import Path
 
 import numpy as np
 
-from stetho.results import Verdict
+from stetho.findings import findings_of
 from stetho.sources import simulator
-from stetho_lab.datasets.record import Recording, Span
-from stetho_lab.evaluation import breaths
-from stetho_lab.scoring import listening
-from stetho_lab.scoring.figures import Figure, auroc, figure, median
-from stetho_lab.scoring.listening import Hearing, hear_all, scored, verdict_figures
+from stetho_lab.datasets import circor, icbhi, kauh, rrujo, sprsound
+from stetho_lab.datasets.record import DataSet, Recording, Span
+from stetho_lab.evaluation import breaths, robustness, slow_breaths
+from stetho_lab.scoring import listening, metrics
+from stetho_lab.scoring.figures import Figure, figure
+from stetho_lab.scoring.listening import Hearing, hear_all, scored, share, verdict_figures, verdict_shares
+from stetho_lab.scoring.metrics import auroc, median
 from stetho_lab.scoring.page import Page
 from stetho_lab.scoring.runs import Run
 from stetho_lab.synthesis.distortions import Sound
 
-DATASETS = ("icbhi2017", "sprsound", "kauh", "noise")
-CALIBRATION_DATASETS = ("sprsound",)
-FINDINGS = ("wheeze", "crackles")
+FINDINGS = findings_of("lung")
 _SIMULATED_S = 20
 _SETTLED_S = 3.0  # nothing is shown until breathing is confirmed, so earlier onsets are not timed
-
-
-def merit(verdicts: list[tuple[Recording, dict[str, Verdict]]]) -> float:
-    """A right verdict earns 1 and a wrong one costs a half, with both truths weighed alike."""
-    earned: dict[tuple[str, bool | None], list[float]] = defaultdict(list)
-    for recording, given in verdicts:
-        for name, verdict in given.items():
-            if name in recording.findings:
-                truth = recording.findings[name]
-                earned[name, truth].append(
-                    0 if verdict == "unsure" else 1 if (verdict == "present") == truth else -0.5
-                )
-            else:
-                earned[name, None].append(-0.1 * (verdict != "unsure"))
-    return sum(float(np.mean(each)) for each in earned.values())
 
 
 def _finding_figures(title: str, hearings: Sequence[Hearing]) -> list[Figure]:
@@ -100,32 +85,63 @@ def figures(
 
     def tested(recording: Recording) -> bool:
         return (
-            recording.facts.get("part", "test") in ("test", "inter") if on_test else not recording.test_only
+            recording.groups.get("part", "test") in ("test", "inter") if on_test else not recording.test_only
         )
 
-    sets = {name: [r for r in recordings if r.dataset == name] for name in DATASETS}
+    def of(dataset: DataSet) -> list[Recording]:
+        return [one for one in recordings if one.dataset is dataset]
+
     stranger = run.stranger_to_patient
-    heard = {name: hear_all(filter(tested, sets[name]), stranger, block_s=1) for name in DATASETS[:3]}
-    icbhi, sprsound = (breaths.hear_breaths(sets[name], run) for name in DATASETS[:2])
-    wheezy = [h.recording for h in heard["sprsound"] if h.recording.findings.get("wheeze")]
+    sets = {
+        "SPRSound recordings": sprsound.DATASET,
+        "ICBHI recordings": icbhi.DATASET,
+        "Unseen hospital (KAUH)": kauh.DATASET,
+    }
+    heard = {
+        title: hear_all(filter(tested, of(dataset)), stranger, block_s=1) for title, dataset in sets.items()
+    }
+    children, adults, unseen = heard.values()
+    cycles, events = (breaths.hear_breaths(of(dataset), run) for dataset in (icbhi.DATASET, sprsound.DATASET))
+    wheezy, crackling = (
+        [h.recording for h in children if h.recording.findings.get(name)] for name in FINDINGS
+    )
     simulated = [
-        Recording("simulated", Path("crackles"), str(seed), spans=_simulated(seed)[1]) for seed in range(15)
+        Recording(robustness.SIMULATED, Path("crackles"), str(seed), spans=_simulated(seed)[1])
+        for seed in range(15)
     ]
     usable = [h for some in heard.values() for h in some if not h.recording.unjudgeable]
     judged = [(h.patient, found.verdict != "unsure") for h in usable for found in h.summary.findings.values()]
-    noise = [r for r in sets["noise"] if (run.fold_of(r) is None) == on_test]
+    talking = [h for h in adults if h.recording.source == "Litt3200" and not h.recording.findings["wheeze"]]
+    murmurs = hear_all((one for one in of(circor.DATASET) if one.findings.get("murmur")), stranger)
     return [
-        *breaths.task_figure("ICBHI, four classes", breaths.four_classes, icbhi, tested),
-        *breaths.task_figure("ICBHI, two classes", breaths.two_classes, icbhi, tested),
-        *breaths.task_figure("SPRSound task 1-1", breaths.sprsound_score, sprsound, tested),
-        *_finding_figures("SPRSound recordings", heard["sprsound"]),
-        *_finding_figures("ICBHI recordings", heard["icbhi2017"]),
-        *_finding_figures("Unseen hospital (KAUH)", heard["kauh"]),
-        *_rate_figures(heard["icbhi2017"]),
+        *slow_breaths.figures(of(rrujo.DATASET), crackling, run),
+        *verdict_shares(
+            {"absent": "ICBHI's Littmann 3200 files with no wheeze, cleared of one"}, talking, "wheeze"
+        ),
+        *(one for title, some in heard.items() for one in _finding_figures(title, some)),
+        *breaths.task_figure("ICBHI, four classes", metrics.four_classes, cycles, tested),
+        *breaths.task_figure("ICBHI, two classes", metrics.two_classes, cycles, tested),
+        *breaths.task_figure("SPRSound task 1-1", metrics.sprsound_score, events, tested),
+        *share(
+            "CirCor's murmur recordings given a lung finding",
+            murmurs,
+            lambda h: "present" in map(h.verdict, FINDINGS),
+        ),
+        *robustness.false_verdicts([one for one in recordings if (run.fold_of(one) is None) == on_test], run),
+        *(
+            one
+            for name in FINDINGS
+            for one in figure(
+                f"Calibration error on ICBHI and KAUH, {name}",
+                scored([*adults, *unseen], name),
+                metrics.calibration_error,
+            )
+        ),
+        *_rate_figures(adults),
         *figure("Usable recordings given a verdict, for each finding", judged, unit="%"),
         *figure("Median time to verdict", listening.time_to_verdict(usable), median, "s"),
-        *listening.false_verdicts(listening.hear_noise(noise, run)),
-        *listening.changed_verdicts(heard["sprsound"], listening.hear_distorted(heard["sprsound"], run)),
+        *robustness.never_averaged_away(children, "wheeze", run),
+        *robustness.changed_verdicts(children, run),
         *_onset_figures("SPRSound's wheezes", hear_all(wheezy, stranger, block_s=0.02), "wheeze"),
         *_onset_figures(
             "simulated crackles", hear_all(simulated, stranger, _simulated_sound, 0.02), "crackles"
@@ -136,11 +152,12 @@ def figures(
 def evaluate(recordings: Sequence[Recording], run: Run, blind: bool = False) -> Page:
     page = Page("Lung model")
     found, heard = figures(recordings, run, on_test=not blind)
+    children, adults, unseen = heard.values()
     page.add_figures("Held-out training patients" if blind else "Test patients", found)
     page.add_roc(
         {f"{title}, {name}": scored(some, name) for title, some in heard.items() for name in FINDINGS}
     )
-    page.add_calibration({name: scored(heard["sprsound"], name) for name in FINDINGS})
+    page.add_calibration({name: scored(children, name) for name in FINDINGS})
     for name in FINDINGS:
         known = (h for some in heard.values() for h in some if h.recording.findings)
         pairs = [
@@ -148,10 +165,10 @@ def evaluate(recordings: Sequence[Recording], run: Run, blind: bool = False) -> 
             for h in known
         ]
         page.add_confusion(f"Recordings, {name}", pairs, ("present", "unsure", "absent"))
-    page.add_seconds_heard(heard["sprsound"])
+    page.add_seconds_heard(children)
     devices = defaultdict(list)
-    for hearing in (*heard["icbhi2017"], *heard["kauh"]):
-        devices[f"{hearing.recording.dataset} {hearing.recording.source}"].append(hearing)
+    for hearing in (*adults, *unseen):
+        devices[f"{hearing.recording.dataset.name} {hearing.recording.source}"].append(hearing)
     page.add_figures(
         "By device", [one for name in sorted(devices) for one in _finding_figures(name, devices[name])]
     )

@@ -7,11 +7,13 @@ from pathlib import Path
 import onnxruntime
 
 from stetho.errors import StethoError
+from stetho.findings import kind_of
 from stetho.models.model import load_model, shipped_path
 from stetho_lab.cache import file_digest
 from stetho_lab.datasets.record import Recording
-from stetho_lab.scoring.figures import Figure, auroc, figure
+from stetho_lab.scoring.figures import Figure, figure
 from stetho_lab.scoring.listening import Hearing, hear_all, scored, verdict_figures
+from stetho_lab.scoring.metrics import auroc
 from stetho_lab.scoring.page import Page
 from stetho_lab.scoring.text import users_text_in_plots
 
@@ -87,7 +89,7 @@ def evaluate_labels(
         f"{len(hearings)} recordings of {len({h.patient for h in hearings})} patients. "
         "An unsure verdict counts as wrong in sensitivity and specificity."
     )
-    timed = [name for name in names if name in load_model(mode).card.findings]
+    timed = [name for name in names if kind_of(name, mode).mark]
     page.add_figures(
         "All recordings",
         [one for name in names for one in _figures(name, hearings)]

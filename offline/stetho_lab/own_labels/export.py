@@ -41,7 +41,12 @@ def label_card(mode: str, findings: Sequence[str]) -> ModelCard:
     )
     thresholds = {f"{name}_{part}": value for name in findings for part, value in _THRESHOLDS.items()}
     return replace(
-        card, labels=labels, thresholds=card.thresholds | thresholds, findings=tuple(findings), score=""
+        card,
+        labels=labels,
+        thresholds=card.thresholds | thresholds,
+        findings=tuple(findings),
+        score="",
+        weights={},
     )
 
 

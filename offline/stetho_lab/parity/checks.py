@@ -1,7 +1,6 @@
 """Sets each streaming stage, cut at random, against its batch reference."""
 
 from collections.abc import Callable, Iterator
-from importlib.util import find_spec
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +56,13 @@ def front_end_checks(samples: Floats, rate: int, spec: FeatureSpec, rng: Generat
     yield Check("front end, cut against whole", _largest(frames, FrontEnd(spec, rate).push(samples)), 0, "dB")
 
 
-def model_checks(samples: Floats, rate: int, model: Model, rng: Generator) -> Iterator[Check]:
+def model_checks(
+    samples: Floats,
+    rate: int,
+    model: Model,
+    rng: Generator,
+    logits_in_torch: Callable[[str, Floats], Floats] | None,
+) -> Iterator[Check]:
     card = model.card
     features = card.feature_chain(rate).push(samples)
     whole, stepped = (
@@ -65,8 +70,6 @@ def model_checks(samples: Floats, rate: int, model: Model, rng: Generator) -> It
         _in_pieces(ModelStream(model).logits, features, rng, 5),
     )
     yield Check("ONNX, stepped against whole", _largest(stepped, whole), 1e-4, "logits")
-    if find_spec("torch") and find_spec("onnx") and len(whole):
-        from stetho_lab.training.export import shipped_logits_in_torch
-
-        in_torch = shipped_logits_in_torch(card.mode, features)[card.lag_frames :]
+    if logits_in_torch and len(whole):
+        in_torch = logits_in_torch(card.mode, features)[card.lag_frames :]
         yield Check("ONNX against torch", _largest(stepped, in_torch), 1e-3, "logits")

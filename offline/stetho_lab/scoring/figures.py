@@ -1,12 +1,12 @@
 """Figures with bootstrap intervals over patients."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.stats import rankdata
 
 from stetho.arrays import Doubles
+from stetho_lab.scoring.metrics import mean
 
 _RESAMPLES = 500
 Statistic = Callable[[Doubles], float]
@@ -16,8 +16,8 @@ Statistic = Callable[[Doubles], float]
 class Figure:
     name: str
     value: float
-    low: float
-    high: float
+    low: float | None
+    high: float | None
     """`low` to `high` is the 95% interval."""
     count: int
     unit: str = ""
@@ -25,37 +25,12 @@ class Figure:
     def text(self) -> str:
         form = {"%": "{:.1%}", "": "{:.3f}", "ms": "{:.0f}"}.get(self.unit, "{:.2f}").format
         unit = "" if self.unit in ("", "%") else f" {self.unit}"
-        return f"{form(self.value)}{unit} ({form(self.low)} to {form(self.high)})"
+        return f"{form(self.value)}{unit}" + (
+            "" if self.low is None else f" ({form(self.low)} to {form(self.high)})"
+        )
 
-
-def mean(rows: Doubles) -> float:
-    return float(rows[:, 0].mean())
-
-
-def median(rows: Doubles) -> float:
-    return float(np.median(rows[:, 0]))
-
-
-def ratio(rows: Doubles) -> float:
-    """Rows are (earned, possible)."""
-    return float(rows[:, 0].sum() / rows[:, 1].sum()) if rows[:, 1].any() else np.nan
-
-
-def auroc(rows: Doubles) -> float:
-    """Rows are (truth, score)."""
-    truth = rows[:, 0] > 0
-    found, others = truth.sum(), (~truth).sum()
-    return (
-        float((rankdata(rows[:, 1])[truth].sum() - found * (found + 1) / 2) / (found * others))
-        if found * others
-        else np.nan
-    )
-
-
-def calibration_error(rows: Doubles) -> float:
-    """Rows are (truth, probability). The mean gap between the two, over ten bins of probability."""
-    bins = np.minimum(rows[:, 1] * 10, 9).astype(int)
-    return float(np.abs(np.bincount(bins, rows[:, 0] - rows[:, 1])).sum() / len(rows))
+    def without_interval(self) -> "Figure":
+        return replace(self, low=None, high=None)
 
 
 def figure(name: str, rows: Sequence[tuple], statistic: Statistic = mean, unit: str = "") -> list[Figure]:

@@ -12,7 +12,8 @@ from matplotlib.figure import Figure as Plot
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import ConfusionMatrixDisplay, roc_curve
 
-from stetho_lab.scoring.figures import Figure, auroc
+from stetho_lab.scoring.figures import Figure
+from stetho_lab.scoring.metrics import auroc
 
 if TYPE_CHECKING:
     from stetho_lab.scoring.listening import Hearing

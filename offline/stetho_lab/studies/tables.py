@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from stetho_lab.scoring import metrics
-from stetho_lab.scoring.figures import auroc, figure
+from stetho_lab.scoring.figures import figure
+from stetho_lab.scoring.metrics import auroc
 from stetho_lab.studies.cohort import Cohort
 from stetho_lab.studies.settings import Split
 from stetho_lab.studies.trial import Answers, Trial
@@ -132,7 +133,7 @@ def comparisons(trials: Sequence[Trial]) -> Rows:
         )
         flag = ""
         if trial.settings.step_off and change.value > 0:
-            flag = "likely shortcut" + ("" if change.low > 0 else ", but within noise")
+            flag = "likely shortcut" + ("" if (change.low or 0) > 0 else ", but within noise")
         accuracy = metrics.accuracy(ours) - metrics.accuracy(theirs)
         left_out = [
             metrics.balanced_accuracy(one.by_recording("source").pairs)

@@ -5,11 +5,12 @@ from numpy.random import Generator
 
 from stetho.arrays import Doubles, Floats
 from stetho.dsp.bandpass import Bandpass
+from stetho_lab.datasets.audio import LAB_RATE
 
 Spans = list[tuple[float, float, str]]
 """The start and end of each stretch in seconds, with its label."""
 
-RATE = 4000
+RATE = LAB_RATE
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:

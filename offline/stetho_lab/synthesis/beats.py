@@ -45,7 +45,9 @@ def _resized(diastole: Floats, length: int) -> Floats:
 
 def respaced(sound: Floats, beats: list[list[int]], intervals_s: Iterable[float]) -> tuple[Floats, Spans]:
     """The beats in turn, over and over, each with its diastole cut or lengthened to fill an interval."""
-    parts, spans, done = [], [], 0
+    parts: list[Floats] = []
+    spans: Spans = []
+    done = 0
     for edges, interval_s in zip(cycle(beats), intervals_s):
         diastole = max(round(interval_s * RATE) - (edges[3] - edges[0]), _SHORTEST_DIASTOLE)
         beat = np.concatenate([sound[edges[0] : edges[3]], _resized(sound[edges[3] : edges[4]], diastole)])

@@ -27,8 +27,8 @@ BREATH_BAND_HZ = (150, 1000)
 _CLICK = 96  # samples
 
 
-def textbook_breath(rng: Generator, length: int) -> tuple[Floats, Spans]:
-    breath_s = 60 / (log_uniform(rng, 5.5, 85) if rng.random() < 0.6 else rng.uniform(9, 22))
+def textbook_breath(rng: Generator, length: int, with_heart: bool) -> tuple[Floats, Spans]:
+    breath_s = 60 / (log_uniform(rng, 5.5, 85) if rng.random() < 0.55 else rng.uniform(5.5, 20))
     in_share = rng.uniform(0.22, 0.45)
     rest, out_share, out_size = (
         rng.choice([0, rng.uniform(0, 0.08)]),
@@ -48,7 +48,7 @@ def textbook_breath(rng: Generator, length: int) -> tuple[Floats, Spans]:
         rustle = band_noise(rng, length, (low_hz, high_hz * duller))
         rustle += band_noise(rng, length, (low_hz, 1900)) * from_db(rng.uniform(-45, -10))
         sound += size * np.sin(np.pi * part.clip(0, 1)).clip(0) ** sharpness * rustle
-    if rng.random() < 0.5:
+    if with_heart:
         sound += textbook_heart(rng, length)[0] * from_db(rng.uniform(-6, 22))
     return (0.05 * sound).astype(np.float32), [(a, b, "normal") for a, b in pairwise(starts_s)]
 

@@ -1,22 +1,24 @@
 """Turns a network's evidence into probabilities and thresholds, from patients that it never heard."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
-from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
-from stetho.analysis.pools import Judge
+from stetho.analysis.verdicts import Rules
 from stetho.errors import StethoError
-from stetho.results import Placement, Verdict, combine_verdicts
+from stetho.models.thresholds import FindingThresholds, Thresholds
+from stetho.results import Verdict, combine_verdicts
 from stetho_lab.datasets.record import Recording
 from stetho_lab.scoring.listening import Hearing
+from stetho_lab.scoring.metrics import earnings, ratio, visit_verdicts
 from stetho_lab.training.recipe import Recipe
 
-Merit = Callable[[list[tuple[Recording, dict[str, Verdict]]]], float]
-_GAPS = np.arange(0.5, 3.1, 0.25)  # log-odds between `present` and `absent`
+_GAPS = np.arange(0.25, 3.1, 0.25)  # log-odds between `present` and `absent`
 _NOISY = np.arange(-3, 2.1, 0.25)
+_WRONG, _UNJUDGEABLE = -0.5, -0.1  # what a verdict earns, where a right one earns 1
 
 
 def neutral_thresholds(recipe: Recipe, findings: Sequence[str]) -> dict[str, float]:
@@ -26,24 +28,28 @@ def neutral_thresholds(recipe: Recipe, findings: Sequence[str]) -> dict[str, flo
     return {**recipe.thresholds, **neutral, "noisy": 50.0}
 
 
-def _log_odds(probability: float) -> float:
-    return float(logit(min(max(probability, 1e-4), 1 - 1e-4)))
+def _rules(thresholds: dict[str, float], name: str) -> Rules:
+    return Rules(Thresholds.read(thresholds), FindingThresholds.read(thresholds, name))
 
 
 def _fit_finding(name: str, hearings: Sequence[Hearing], recipe: Recipe) -> dict[str, float]:
-    known = [h for h in hearings if name in h.recording.findings and h.summary.placements]
+    known = [h for h in hearings if name in h.recording.findings and h.weighed]
     truth = np.array([h.recording.findings[name] for h in known])
     if len(set(truth)) < 2:
         raise StethoError(
             f"too few held-out recordings with and without {name} were judged; train on more, or for longer"
         )
-    evidence = np.array([[_log_odds(h.summary.findings[name].probability)] for h in known])
+    strongest = _rules(neutral_thresholds(recipe, [name]), name).strongest
+    evidence = np.array([[max(strongest(one.evidence[name]) for one in h.weighed)] for h in known])
     share = recipe.prevalence or truth.mean()
     weights = np.where(truth, share / truth.mean(), (1 - share) / (1 - truth.mean()))
     fitted = LogisticRegression().fit(evidence, truth, weights)
     # A verdict that stands survives a retreat of `hold`, so the line is drawn half of that higher.
     # Here and for `absent`, no retreat may leave a verdict standing on the wrong side of even odds.
-    line = np.quantile(fitted.decision_function(evidence)[~truth], 1 - recipe.false_alarms)
+    alarms = recipe.false_alarms
+    line = np.quantile(
+        fitted.decision_function(evidence)[~truth], 1 - (alarms[name] if isinstance(alarms, dict) else alarms)
+    )
     present = max(float(line) + recipe.thresholds["hold"] / 2, recipe.thresholds["hold"])
     return {
         f"{name}_scale": fitted.coef_.item(),
@@ -52,22 +58,27 @@ def _fit_finding(name: str, hearings: Sequence[Hearing], recipe: Recipe) -> dict
     }
 
 
-def _verdict(name: str, placements: list[Placement], judge: Judge, noisy_above: float) -> Verdict:
+def _verdict(hearing: Hearing, name: str, rules: Rules) -> Verdict:
     """As the Analyzer would end up, leaving out the path that the evidence took."""
     return combine_verdicts(
-        judge.verdict(
-            judge.log_odds(_log_odds(site.findings[name].probability)),
-            site.heard_s,
-            _log_odds(site.noisiness) > noisy_above,
-            "unsure",
-        )
-        for site in placements
+        rules.verdict(evidence[name], heard, heard.noisiness > rules.shared.noisy)
+        for heard, evidence in hearing.weighed
     )
 
 
-def calibrate(
-    hearings: Sequence[Hearing], findings: Sequence[str], recipe: Recipe, merit: Merit
-) -> dict[str, float]:
+def _merit(name: str, verdicts: list[tuple[Recording, Verdict]]) -> float:
+    """Weighted accuracy where whole visits are labelled; else what the verdicts earn, with both truths weighed alike."""
+    if all(recording.visit for recording, _ in verdicts):
+        return ratio(np.array([row[1:] for row in earnings(visit_verdicts(verdicts, combine_verdicts))]))
+    earned: dict[bool | None, list[float]] = defaultdict(list)
+    for recording, verdict in verdicts:
+        truth = recording.findings.get(name)
+        worth = _UNJUDGEABLE if truth is None else 1 if (verdict == "present") == truth else _WRONG
+        earned[truth].append(worth * (verdict != "unsure"))
+    return sum(float(np.mean(each)) for each in earned.values())
+
+
+def calibrate(hearings: Sequence[Hearing], findings: Sequence[str], recipe: Recipe) -> dict[str, float]:
     """`hearings` must come from models with neutral thresholds."""
     fitted = {key: value for name in findings for key, value in _fit_finding(name, hearings, recipe).items()}
 
@@ -81,19 +92,11 @@ def calibrate(
             for key, v in {**recipe.thresholds, **fitted, **absent, "noisy": noisy}.items()
         }
 
-    def merit_of(chosen: dict[str, float]) -> float:
-        judges = {name: Judge(name, chosen) for name in findings}
-        return merit(
-            [
-                (
-                    h.recording,
-                    {
-                        n: _verdict(n, h.summary.placements, judge, chosen["noisy"])
-                        for n, judge in judges.items()
-                    },
-                )
-                for h in hearings
-            ]
+    def merit(chosen: dict[str, float]) -> float:
+        rules = {name: _rules(chosen, name) for name in findings}
+        return sum(
+            _merit(name, [(h.recording, _verdict(h, name, rules[name])) for h in hearings])
+            for name in findings
         )
 
-    return max((thresholds(gap, noisy) for gap, noisy in product(_GAPS, _NOISY)), key=merit_of)
+    return max((thresholds(gap, noisy) for gap, noisy in product(_GAPS, _NOISY)), key=merit)

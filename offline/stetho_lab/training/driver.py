@@ -3,12 +3,14 @@
 import json
 import sys
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from stetho.errors import StethoError
 from stetho.files.storage import explained, replace_file
 from stetho.models.card import ModelCard
+from stetho.models.model import load_model
+from stetho_lab.cache import code_version
 from stetho_lab.datasets import read_for_mode
 from stetho_lab.datasets.audio import load_sounds
 from stetho_lab.datasets.record import Recording
@@ -22,24 +24,18 @@ from stetho_lab.training.heart_scenes import HeartStage
 from stetho_lab.training.loop import fit
 from stetho_lab.training.lung_scenes import LungStage
 from stetho_lab.training.recipe import CALIBRATION_SETTINGS, Recipe
+from stetho_lab.training.rhythm import fit_rhythm
 from stetho_lab.training.scenes import Stage
 from stetho_lab.workers import in_parallel
 
-_HEARD_IN_TRAINING = ("findings", "noise", "coughs")
 STAGES: dict[str, type[Stage]] = {"heart": HeartStage, "lung": LungStage}
 
 
-def _save(path: Path, graph: bytes, recipe: Recipe, thresholds: dict[str, float]) -> None:
-    stage = STAGES[recipe.mode]
-    card = ModelCard(
-        recipe.mode,
-        tuple(recipe.views),
-        recipe.mean_frames,
-        recipe.lag_frames,
-        stage.OUTPUTS,
-        thresholds,
-        stage.FINDINGS,
-    )
+def _save(
+    path: Path, graph: bytes, recipe: Recipe, thresholds: dict[str, float], weights: dict[str, Any]
+) -> None:
+    stage, features = STAGES[recipe.mode], (tuple(recipe.views), recipe.mean_frames, recipe.lag_frames)
+    card = ModelCard(recipe.mode, *features, stage.OUTPUTS, thresholds, stage.FINDINGS, weights=weights)
     with explained(path):
         replace_file(path, with_card(graph, card))
 
@@ -56,53 +52,57 @@ def _train_one(recipe: Recipe, corpus: list[Recording], chosen: list[Recording],
             )
 
     network = fit(stage(recipe, {recording: sounds[recording] for recording in chosen}), report)
-    _save(path, to_onnx(network), recipe, neutral_thresholds(recipe, stage.FINDINGS))
+    _save(path, to_onnx(network), recipe, neutral_thresholds(recipe, stage.FINDINGS), {})
 
 
 def _claim(run: Run, recipe: Recipe) -> None:
     """Only the run that began in a folder may go on in it."""
-    settings = {name: value for name, value in asdict(recipe).items() if name not in CALIBRATION_SETTINGS}
+    settings = recipe.model_dump(mode="json", exclude=CALIBRATION_SETTINGS) | {"code": code_version()}
     text, path = json.dumps(settings) + "\n", run.folder / "recipe.json"
     with explained(path):
         run.folder.mkdir(parents=True, exist_ok=True)
         if any(run.folder.glob("*.onnx")) and not (
             path.exists() and path.read_text() == text and Run.open(recipe.mode, run.folder) == run
         ):
-            raise StethoError(f"{run.folder} holds models of another recipe or corpus; choose another --out")
+            raise StethoError(
+                f"{run.folder} holds models of another recipe, corpus or version of the code; choose another --out"
+            )
         path.write_text(text)
         run.save()
 
 
-def _calibrate(run: Run, recipe: Recipe, recordings: list[Recording]) -> None:
-    findings, evaluation = STAGES[recipe.mode].FINDINGS, EVALUATIONS[recipe.mode]
-    paths = {fold: run.fold_path(fold) for fold in recipe.folds}
+def calibrate_run(run: Run, recipe: Recipe, recordings: list[Recording]) -> None:
+    findings, paths = STAGES[recipe.mode].FINDINGS, {fold: run.fold_path(fold) for fold in recipe.folds}
     for path in paths.values():
-        _save(path, path.read_bytes(), recipe, neutral_thresholds(recipe, findings))
-    hearings = hear_all(
-        (r for r in recordings if r.dataset in evaluation.CALIBRATION_DATASETS), run.stranger_to_patient
-    )
+        _save(path, path.read_bytes(), recipe, neutral_thresholds(recipe, findings), {})
+    own = [one for one in recordings if one.dataset.organ == recipe.mode]
+    hearings = hear_all((one for one in own if one.dataset.calibrates), run.stranger_to_patient)
     scored_on: list[tuple[int | None, Path]] = [*paths.items(), (None, run.model_path)]
     for fold, path in scored_on:
-        # A fold's model is scored on that fold, so its thresholds come from the others.
+        # A fold's model is scored on that fold, so its thresholds and its rhythm come from the others.
         others = [hearing for hearing in hearings if run.fold_of(hearing.recording) != fold]
-        _save(path, path.read_bytes(), recipe, calibrate(others, findings, recipe, evaluation.merit))
+        ecgs = [one for one in own if one.dataset.role == "rhythms" and run.fold_of(one) != fold]
+        rhythm = fit_rhythm(ecgs, (hearing.summary.beat_intervals_s for hearing in others), recipe.seed)
+        weights = {"irregular_rhythm": rhythm} if rhythm else load_model(recipe.mode).card.weights
+        _save(path, path.read_bytes(), recipe, calibrate(others, findings, recipe), weights)
 
 
 def train(recipe: Recipe, data: Path, folder: Path, say: Callable[[str], None]) -> Run:
-    corpus = [one for one in read_for_mode(data, recipe.mode, say) if one.dataset.role in _HEARD_IN_TRAINING]
+    corpus = [one for one in read_for_mode(data, recipe.mode, say) if one.dataset.role != "test"]
     folds = assign_folds(corpus)
     usable = [r for r in corpus if not r.test_only and recipe.test_folds.get(r.dataset.name) != folds[r]]
     run = Run(folder, folder / f"{recipe.mode}.onnx", {r.patient_key: folds[r] for r in usable}, recipe.folds)
     _claim(run, recipe)
-    plans = {}
+    sounding = [one for one in corpus if one.dataset.role != "rhythms"]
+    heard, plans = [one for one in usable if one.dataset.role != "rhythms"], {}
     for fold, sources in recipe.folds.items():
-        plans[run.fold_path(fold)] = [r for r in usable if folds[r] != fold and r.source not in sources]
-    plans[run.model_path] = usable
-    load_sounds(corpus, RATE)  # once, before the workers all want it
+        plans[run.fold_path(fold)] = [r for r in heard if folds[r] != fold and r.source not in sources]
+    plans[run.model_path] = heard
+    load_sounds(sounding, RATE)  # once, before the workers all want it
     in_parallel(
         "Training",
         _train_one,
-        [(recipe, corpus, chosen, path) for path, chosen in plans.items() if not path.exists()],
+        [(recipe, sounding, chosen, path) for path, chosen in plans.items() if not path.exists()],
     )
-    _calibrate(run, recipe, usable)
+    calibrate_run(run, recipe, usable)
     return run

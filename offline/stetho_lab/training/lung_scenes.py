@@ -68,7 +68,9 @@ class LungStage(Stage):
         ]
 
     def body_interference(self, length: int) -> Floats:
-        pools = {pool: 1.0 for pool in ("heart", "heart_murmur", "added_wheeze") if pool in self.pools}
+        pools: dict[str, float] = {
+            pool: 1.0 for pool in ("heart", "heart_murmur", "added_wheeze") if pool in self.pools
+        }
         return self.excerpt(self.sounds[self.draw(self.pick(pools))], length)
 
     def noise_piece(self, frames: int, kind: str = "") -> Piece:
@@ -125,16 +127,25 @@ class LungStage(Stage):
             piece.targets["voice_now"][:] = piece.targets["cough_now"][:] = 0
         if kind.startswith("added_"):
             self._add(piece, kind.removeprefix("added_"))
+        elif kind.endswith("_crackles") and "events_wheeze" in self.pools and self.chance("wheeze_too"):
+            self.mix(
+                piece,
+                self.excerpt(self.sounds[self.draw("events_wheeze")], len(piece.sound)),
+                rng.uniform(-8, 0),
+            )
+            piece.targets["wheeze_now"][:] = np.nan
+            piece.labels.pop("wheeze", None)
+            piece.bags = [bag for bag in piece.bags if bag.value or not bag.label.startswith("wheeze")]
         return piece
 
     def _textbook_piece(self, frames: int) -> Piece:
         rng = self.rng
-        # Waves and rubbing sound much like these breaths, so only some are vouched for as a body.
-        body = 1 if rng.random() < 0.5 else np.nan
+        # Waves sound much like these breaths, so without a heart only some are vouched for as a body.
+        with_heart = rng.random() < 0.6
+        body = 1 if with_heart or rng.random() < 0.5 else np.nan
         nothing = dict.fromkeys(self.FRAME_TARGETS[3:], 0.0)
-        piece = self.spanned(
-            *lungs.textbook_breath(rng, frames * self.hop), contact=body, audible=body, **nothing
-        )
+        sound, breaths = lungs.textbook_breath(rng, frames * self.hop, with_heart)
+        piece = self.spanned(sound, breaths, contact=body, audible=body, **nothing)
         _label_quarters(piece)
         piece.labels |= dict.fromkeys((*self.FINDINGS, "unjudgeable"), 0)
         if added := self.pick({"wheeze": 0.2, "crackles": 0.35, "": 0.45}):

@@ -14,6 +14,7 @@ _SHIPPED = Path(__file__).parent.parent / "configs"
 CALIBRATION_SETTINGS = {"prevalence", "false_alarms", "thresholds"}  # changing these needs no new training
 
 Chance = Annotated[float, Field(ge=0, le=1)]
+Share = Annotated[float, Field(gt=0, lt=1)]
 Fold = Annotated[int, Field(ge=0, le=4)]
 Speed = Annotated[float, Field(ge=0.5, le=2)]
 
@@ -41,8 +42,8 @@ class Recipe(Settings):
     loss_weights: dict[str, NonNegativeFloat]
     folds: dict[Fold, list[str]] = Field(min_length=2)
     test_folds: dict[str, Fold]
-    prevalence: Annotated[float, Field(gt=0, lt=1)] | None
-    false_alarms: float = Field(gt=0, lt=1)
+    prevalence: Share | None
+    false_alarms: Share | dict[str, Share]
     thresholds: dict[str, float]
 
 

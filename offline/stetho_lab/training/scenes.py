@@ -14,7 +14,7 @@ from stetho.models.features import FeatureChain
 from stetho_lab.datasets.audio import resampled
 from stetho_lab.datasets.record import Recording, Span
 from stetho_lab.synthesis import noise as synthetic
-from stetho_lab.synthesis.basics import RATE, Spans, from_db, log_uniform, rms
+from stetho_lab.synthesis.basics import RATE, Spans, from_db, lay, log_uniform, rms
 from stetho_lab.synthesis.sensors import Sensors
 from stetho_lab.training.recipe import Recipe
 
@@ -63,6 +63,7 @@ class Piece:
     """What holds for the piece as a whole."""
     bags: list[Bag] = field(default_factory=list)
     speed: float = 1.0
+    level_db: float = 0.0
 
 
 class Scene(NamedTuple):
@@ -221,13 +222,24 @@ class Stage(ABC):
         piece = self.noise_piece(frames, self.rng.choice(["handling", "handling", "air", "speech", "esc"]))
         if self.rng.random() < 0.15:
             piece.sound[:] = 0
+        elif frames > 40 and self.rng.random() < 0.65:  # it scrapes off the skin, crosses the air, and lands
+            air = self.noise(len(piece.sound), "air")
+            piece.sound = air * np.float32(from_db(self.rng.uniform(-45, -18)) / rms(air))
+            for at_end in (False, True):
+                scrape = self.noise(round(self.rng.uniform(0.08, 0.5) * RATE), "handling")
+                lay(
+                    piece.sound,
+                    at_end * (len(air) - len(scrape)),
+                    scrape / rms(scrape) * np.hanning(len(scrape)),
+                )
+            piece.level_db = self.rng.uniform(0, 12)
         return piece
 
     def scene(self) -> Scene:
         rng, frames = self.rng, self.recipe.scene_frames
         if self.chance("move"):
             pieces = [self.piece(int(rng.integers(50, frames // 2)))] if rng.random() < 0.7 else []
-            pieces.append(self.lift(int(rng.integers(10, 120))))
+            pieces.append(self.lift(int(rng.integers(10, 150))))
         else:
             pieces = [self.piece(frames)]
         while (missing := frames - sum(len(piece.sound) for piece in pieces) // self.hop) > 0:
@@ -238,7 +250,7 @@ class Stage(ABC):
 
         level = from_db(rng.uniform(-60, -15))
         sound = np.concatenate(
-            [p.sound * (level / rms(p.sound) * from_db(rng.uniform(-12, 12))) for p in pieces]
+            [p.sound * (level / rms(p.sound) * from_db(p.level_db + rng.uniform(-10, 10))) for p in pieces]
         )
         margin = (self.specs[0].window - self.hop) // 2  # centres each frame on its row of targets
         padded = np.pad(sound.astype(np.float32), (margin, margin + self.hop), "reflect")

@@ -1,6 +1,6 @@
 """Samples in; events, rates and verdicts out."""
 
-from operator import attrgetter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -47,13 +47,15 @@ class Analyzer:
         self._gate = Gate(self.input_rate, TICK_FRAMES * self._spec.hop_s)
         try:
             self._tracker = Tracker(self.model.card, self._gate.clipped_share, self.input_rate, alone)
-        except (TypeError, ValueError) as error:
+        except (KeyError, TypeError, ValueError) as error:
             raise StethoError(
                 f"{self.model.name} lacks a label or threshold of a {mode} model: {error}"
             ) from None
-        self.remarks = self._tracker.remarks
+        self.remarks, self.weighed = self._tracker.remarks, self._tracker.weighed
         self._stream: ModelStream | None = None
         self.samples_seen = 0
+        self.on_frames: Callable[[float, Floats], object] | None = None
+        """For the lab: it is given the network's outputs, after the time at which the first of them starts."""
 
     @property
     def time_s(self) -> float:
@@ -105,7 +107,10 @@ class Analyzer:
         sound, ended = self._gate.pass_sound(chunk)
         features = self._chain.push(sound)
         if len(features):
-            self._tracker.push(stream.logits(features), features)
+            logits = stream.logits(features)
+            if self.on_frames:
+                self.on_frames(self._tracker.frames_end_s, logits)
+            self._tracker.push(logits, features)
         if ended:
             self._stream = None
             self._tracker.end_stretch()
@@ -123,10 +128,10 @@ class Analyzer:
             [sentence(code, self.mode, finished=True) for code in codes],
             tracker.findings(),
             tracker.placements(),
-            sorted(tracker.events, key=attrgetter("start_s")),
+            tracker.agreed_events(),
             self.model.identity,
             self.model.caveat,
             advice_codes=codes,
             remarks=list(self.remarks),
-            **tracker.organ.measures(),
+            **(tracker.organ.measures() if tracker.heard_s or tracker.events else {}),
         )

@@ -1,23 +1,20 @@
-"""Heart mode: S1 and S2, and the rate and intervals."""
+"""Heart mode: S1 and S2, and the beats that they make."""
 
-from array import array
 from collections import deque
-from statistics import median
+from typing import Any
 
-import numpy as np
-
+from stetho.analysis.beats import Beat, Beats
 from stetho.analysis.organ import Organ
-from stetho.analysis.segments import CycleDecoder, Decoding, Segment
+from stetho.analysis.segments import PHASES, CycleDecoder, Decoding, Segment
 from stetho.arrays import Floats
 from stetho.models.card import ModelCard
 from stetho.results import Event
 
 S1, S2 = "S1", "S2"
-_BEAT_RANGE_S = (60 / 250, 60 / 25)
-_CLOSEST_SOUNDS_S = 0.2  # of one kind
-_FEWEST_BEATS = 2
-_ENOUGH_BEATS, _LARGEST_DOUBT_BPM = 12, 5  # fewer beats than this give a rate only if they agree
 _DECODING = Decoding(lag_frames=2, advance_cost=0.5, jump_cost=9)
+_BEAT_RANGE_S = (60 / 290, 60 / 25)
+_CLOSEST_SOUNDS_S = 0.17  # of one kind
+_SURE_PHASE, _SURE_AUDIBLE = 0.5, 0.4  # the least mean probabilities, in each phase of a sure beat
 
 
 class Heart(Organ):
@@ -26,31 +23,37 @@ class Heart(Organ):
 
     def __init__(self, card: ModelCard) -> None:
         super().__init__(card)
-        self._beats_s, self._systoles_s, self._changes_s = array("d"), array("d"), array("d")
+        self.beats = Beats()
 
     def restart(self, origin_s: float) -> None:
         super().restart(origin_s)
         self._decoder = CycleDecoder(self.card.labels, _DECODING)
 
     def lose_track(self) -> None:
-        self.sounds: deque[Segment] = deque(maxlen=4)
-        self._recent_beats_s: deque[float] = deque(maxlen=9)
-        self._last_beat: tuple[Segment, float] | None = None
+        self.sounds: deque[Segment] = deque(maxlen=PHASES)
+        self._phases: deque[Segment] = deque(maxlen=PHASES + 1)
+        self.last_beat: Beat | None = None
 
-    def segments(self, logits: Floats, first_frame: int, features: Floats) -> list[Segment]:
+    def new_placement(self) -> None:
+        self.beats.forget_recent()
+
+    def segments(self, logits: Floats, first_frame: int) -> list[Segment]:
+        least = self.thresholds
         return [
             segment
             for segment in self._decoder.push(logits, first_frame)
-            if segment.kind in (S1, S2)
-            and segment.strength >= self.thresholds.sound
-            and segment.audible >= self.thresholds.sound_audible
+            if segment.strength >= least.sound and segment.audible >= least.sound_audible
         ]
 
     def confirms(self, waiting: list[Segment]) -> bool:
-        kinds = [segment.kind for segment in waiting if segment.kind in (S1, S2)]
-        return kinds[-4:] in ([S1, S2, S1, S2], [S2, S1, S2, S1])
+        return [segment.kind for segment in waiting if segment.kind in (S1, S2)][-4:] in (
+            [S1, S2] * 2,
+            [S2, S1] * 2,
+        )
 
     def accept(self, segment: Segment) -> list[Event]:
+        if segment.kind in self.card.labels[:PHASES]:
+            self._phases.append(segment)
         if segment.kind not in (S1, S2):
             return []
         twin = next((sound for sound in reversed(self.sounds) if sound.kind == segment.kind), None)
@@ -62,34 +65,25 @@ class Heart(Organ):
         return [self.event(segment)]
 
     def _note_beat(self, first: Segment, second: Segment, following: Segment) -> None:
-        beat_s = (following.start + following.end - first.start - first.end) / 2 * self.frame_s
-        if not _BEAT_RANGE_S[0] <= beat_s <= _BEAT_RANGE_S[1]:
+        length_s = (following.middle - first.middle) * self.frame_s
+        if not _BEAT_RANGE_S[0] <= length_s <= _BEAT_RANGE_S[1]:
             return
-        if self._last_beat and self._last_beat[0] is first:
-            self._changes_s.append(beat_s - self._last_beat[1])
-        self._last_beat = (following, beat_s)
-        self._beats_s.append(beat_s)
-        self._recent_beats_s.append(beat_s)
-        self._systoles_s.append((second.start - first.start) * self.frame_s)
+        phases = self._phases
+        whole = len(phases) > PHASES and phases[0] is first and phases[2] is second
+        sure = whole and all(one.strength >= _SURE_PHASE and one.audible >= _SURE_AUDIBLE for one in phases)
+        follows = self.last_beat is not None and self.last_beat.following is first
+        self.last_beat = Beat(first, second, following, sure)
+        systole_s, apart_s = (
+            (later - earlier) * self.frame_s
+            for earlier, later in ((first.start, second.start), (first.middle, second.middle))
+        )
+        self.beats.add(length_s, systole_s, apart_s, sure, follows)
 
     def rate_per_min(self) -> float | None:
-        recent = self._recent_beats_s
-        return round(60 / median(recent), 1) if len(recent) >= _FEWEST_BEATS else None
+        return self.beats.recent_rate_bpm
 
-    def measures(self) -> dict[str, float | None]:
-        if len(self._beats_s) < _FEWEST_BEATS:
-            return {}
-        beats_s, systole_s = np.array(self._beats_s), float(np.mean(self._systoles_s))
-        spread_bpm = np.subtract(*np.percentile(60 / beats_s, [75, 25]))
-        if len(beats_s) < _ENOUGH_BEATS and spread_bpm / len(beats_s) ** 0.5 > _LARGEST_DOUBT_BPM:
-            return {}
-        return {
-            "heart_rate_bpm": round(60 / float(np.median(beats_s)), 1),
-            "systolic_interval_s": round(systole_s, 3),
-            "diastolic_interval_s": round(float(beats_s.mean()) - systole_s, 3),
-            "beat_variation_ms": (
-                round(1000 * float(np.sqrt(np.mean(np.square(self._changes_s)))), 1)
-                if self._changes_s
-                else None
-            ),
-        }
+    def recent_intervals_s(self) -> tuple[float, ...]:
+        return self.beats.recent_intervals_s
+
+    def measures(self) -> dict[str, Any]:
+        return self.beats.measures()

@@ -1,20 +1,26 @@
-"""Lung mode: the breaths and their rate."""
+"""Lung mode: the breaths and their rate, and the voices and coughs between them."""
 
-from array import array
 from collections import deque
-from statistics import quantiles
+from statistics import median
+from typing import Any
 
+import numpy as np
+
+from stetho.analysis.breath_rate import STEP_S, autocorrelation, breath_steps
 from stetho.analysis.organ import Organ
-from stetho.analysis.segments import PHASES, CycleDecoder, Decoding, Segment
-from stetho.arrays import Floats
+from stetho.analysis.pools import INTRUDERS, TICK_FRAMES
+from stetho.analysis.segments import PHASES, PromptRunFinder, Segment
+from stetho.arrays import Doubles, Floats
 from stetho.models.card import ModelCard
 from stetho.results import Event
 
-_BREATH_RANGE_S = (60 / 80, 60 / 5)
-_FEWEST_PERIODS = 5  # each breath gives up to four
-_WIDEST_SPREAD = 0.45  # of the periods: their interquartile range over their median
-# Its costs keep a breath in and out from counting as two.
-_DECODING = Decoding(lag_frames=40, advance_cost=9, jump_cost=90)
+_INTRUDER_ABOVE = 0.7  # probability
+_BAND_EDGES = np.array([0, 0.08, 0.18, 0.31, 0.47, 0.67])  # along the mel bands
+_EVERY_TICKS, _WINDOW_S = 10, 60  # how often the rate is measured, and over how long
+_USUAL_TICKS, _SCRAPE_TICKS = 40, 4
+_DEAD_DB, _SCRAPE_DB = 45, 12  # below and above the usual level
+_BREATHS_VARY = 0.1  # in length
+_MEASURED_SHARE = 0.4  # of a stream's measurements must give a rate, or those that do may be chance
 
 
 class Lung(Organ):
@@ -22,49 +28,94 @@ class Lung(Organ):
 
     def __init__(self, card: ModelCard) -> None:
         super().__init__(card)
-        self._breaths_s = array("d")
+        self._step_frames = max(round(STEP_S / self.frame_s), 1)
+        self._rates: list[tuple[float | None, int]] = []
+        """The last of each window, with its length."""
+        self._steps: deque[Doubles] = deque(
+            maxlen=round(_WINDOW_S / (_EVERY_TICKS * TICK_FRAMES * self.frame_s))
+        )
+        self._timed = [label for label in card.labels if label.endswith("_now")]
+        self._columns = [card.labels.index(label) for label in self._timed]
+        self.measurements = 0
+        self.new_placement()
 
     def restart(self, origin_s: float) -> None:
         super().restart(origin_s)
-        self._decoder = CycleDecoder(self.card.labels, _DECODING)
+        names = (name for name in INTRUDERS if f"{name}_now" in self.card.labels)
+        self._finders = [PromptRunFinder(self.card.labels, name, _INTRUDER_ABOVE) for name in names]
+        self._ticks = self._excused_until = 0
+        self._levels_db: deque[float] = deque(maxlen=_USUAL_TICKS)
+
+    def new_placement(self) -> None:
+        self._steps.clear()
+        self._ticks = self._measured = 0
+        self.breath_steps: float | None = None
 
     def lose_track(self) -> None:
-        self._quarters: deque[Segment] = deque(maxlen=PHASES + 1)
-        self._recent_breaths_s: deque[float] = deque(maxlen=3 * PHASES)
+        """A pause is part of a breath, so the rate is measured across it."""
 
-    def segments(self, logits: Floats, first_frame: int, features: Floats) -> list[Segment]:
-        return self._decoder.push(logits, first_frame)
+    def segments(self, logits: Floats, first_frame: int) -> list[Segment]:
+        return [segment for finder in self._finders for segment in finder.push(logits, first_frame)]
 
     def accept(self, segment: Segment) -> list[Event]:
-        if segment.kind in self.card.labels[:PHASES]:
-            self._note_quarter(segment)
-        return []
+        return [self.event(segment)] if segment.kind in INTRUDERS else []
 
-    def _note_quarter(self, segment: Segment) -> None:
-        """Each quarter of a breath that completes an orderly cycle gives one measure of the period."""
-        quarters, number = self._quarters, self.card.labels.index
-        quarters.append(segment)
-        in_order = [(number(quarter.kind) - number(segment.kind)) % PHASES for quarter in quarters] == [
-            *range(PHASES),
-            0,
-        ]
-        if in_order and sum(quarter.strength for quarter in quarters) >= self.thresholds.breath * len(
-            quarters
-        ):
-            breath_s = (segment.end - quarters[0].end) * self.frame_s
-            if _BREATH_RANGE_S[0] <= breath_s <= _BREATH_RANGE_S[1]:
-                self._breaths_s.append(breath_s)
-                self._recent_breaths_s.append(breath_s)
+    def explains_quiet(self, first_frame: int, end_frame: int) -> bool:
+        """Some stethoscopes send next to nothing while a breath is held. A lift would have scraped first."""
+        level_db, levels_db = self.level_db(first_frame, end_frame), self._levels_db
+        if not levels_db or level_db > (usual_db := median(levels_db)) - _DEAD_DB:
+            levels_db.append(level_db)
+        elif end_frame < self._excused_until or max(list(levels_db)[-_SCRAPE_TICKS:]) < usual_db + _SCRAPE_DB:
+            self._excused_until = end_frame + self.card.mean_frames  # the features take so long to recover
+        return end_frame < self._excused_until
+
+    def follow(self, first_frame: int, end_frame: int) -> None:
+        self._ticks += 1
+        if self._ticks % _EVERY_TICKS:
+            return
+        self._steps.append(self._steps_in(end_frame - _EVERY_TICKS * TICK_FRAMES, end_frame))
+        self._window, sounds = np.vstack(self._steps), len(self._timed)
+        self.breath_steps = breath_steps(self._window[:, sounds + 2 :], self._window[:, sounds : sounds + 2])
+        self.measurements += 1
+        if self._measured % (self._steps.maxlen or 1):
+            self._rates.pop()
+        self._rates.append((self.rate_per_min(), self._measured % (self._steps.maxlen or 1) + 1))
+        self._measured += 1
+
+    def _steps_in(self, first: int, end: int) -> Doubles:
+        """For each step: each sound's probability, the phase as a point in a circle, and the level in a few bands."""
+        bands_db, odds = (
+            np.add(*self.bands_db(first, end)),
+            np.exp(self.logits.between(first, end).clip(-30, 30)),
+        )
+        phases, sounds = (
+            odds[:, :PHASES] / odds[:, :PHASES].sum(axis=1, keepdims=True),
+            odds[:, self._columns],
+        )
+        edges = np.unique((_BAND_EDGES * bands_db.shape[1]).round().astype(int))
+        levels_db = np.add.reduceat(bands_db, edges, axis=1) / np.diff(edges, append=bands_db.shape[1])
+        rows = np.hstack([sounds / (1 + sounds), phases[:, :2] - phases[:, 2:], levels_db])
+        whole = rows[: len(rows) // self._step_frames * self._step_frames].reshape(
+            -1, self._step_frames, rows.shape[1]
+        )
+        return np.sort(whole, axis=1)[:, self._step_frames // 2]
+
+    def recurrence(self, label: str) -> tuple[float, float]:
+        """From -1 to 1, how much a sound keeps to one part of each breath; and over how many breaths that is."""
+        if not self.breath_steps:
+            return 0.0, 0.0
+        curve = autocorrelation(self._window[:, [self._timed.index(label)]])
+        first, last = (round(self.breath_steps * (1 + side * _BREATHS_VARY)) for side in (-1, 1))
+        return float(curve[first : last + 1].max()), len(self._window) / self.breath_steps
 
     def rate_per_min(self) -> float | None:
-        return _rate(self._recent_breaths_s)
+        return self.breath_steps and round(60 / (self.breath_steps * self._step_frames * self.frame_s), 1)
 
-    def measures(self) -> dict[str, float | None]:
-        return {"breath_rate_per_min": _rate(self._breaths_s)}
-
-
-def _rate(periods_s: "deque[float] | array[float]") -> float | None:
-    if len(periods_s) < _FEWEST_PERIODS:
-        return None
-    low_s, middle_s, high_s = quantiles(periods_s, method="inclusive")
-    return round(60 / middle_s, 1) if high_s - low_s < _WIDEST_SPREAD * middle_s else None
+    def measures(self) -> dict[str, Any]:
+        rates = [rate for rate, length in self._rates for _ in range(length)]
+        given = [rate for rate in rates if rate]
+        return {
+            "breath_rate_per_min": round(median(given), 1)
+            if len(given) > _MEASURED_SHARE * len(rates)
+            else None
+        }

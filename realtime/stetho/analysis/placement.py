@@ -4,20 +4,36 @@ from collections import deque
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from stetho.advice import Advice
 from stetho.analysis.detectors import Detector
 from stetho.analysis.organ import Organ
-from stetho.analysis.pools import AUDIBLE, OTHER_ORGAN, UNJUDGEABLE, Pools, sigmoid
-from stetho.analysis.verdicts import Conditions
+from stetho.analysis.pools import (
+    AUDIBLE,
+    CLEAR,
+    CONTACT,
+    OTHER_ORGAN,
+    TICK_FRAMES,
+    UNJUDGEABLE,
+    Pools,
+    sigmoid,
+)
+from stetho.analysis.verdicts import Conditions, Evidence
 from stetho.arrays import Doubles
 from stetho.findings import kind_of
 from stetho.results import Event, Finding, Placement, Verdict
 
 _RECENT_TICKS = 32
+_MOSTLY_HEARD = 0.6  # of a stretch, for it to be judged by itself
 _COMPARABLE = 1.9  # times the shortest time for a verdict, for each side of a slide
 
 
 Barred = set[tuple[str, Verdict]]
 """The verdicts that a finding cannot get, because the sound lacks part of its band."""
+
+
+class Weighed(NamedTuple):
+    conditions: Conditions
+    evidence: dict[str, Evidence]
 
 
 class Tick(NamedTuple):
@@ -32,8 +48,13 @@ class OpenPlacement:
     ) -> None:
         self.organ, self.pools, self._kinds, self._barred = organ, pools, kinds, barred
         self.start_s = self.end_s = start_s
-        self.sums, self._recent_sums = pools.empty(), pools.empty()
+        self.sums = pools.empty()
         self._recent: deque[Tick] = deque(maxlen=_RECENT_TICKS)
+        self._totals = deque(
+            [pools.empty()], round(organ.thresholds.stretch_s / TICK_FRAMES / organ.frame_s) + 1
+        )
+        self.stretch: Doubles | None = None
+        """The sums of the last `stretch_s`, if it was heard well enough."""
         self.confirmed = self.noisy = False
         self.detectors = {name: kind(name, self) for name, kind in kinds.items()}
         self.verdicts: dict[str, Verdict] = dict.fromkeys(kinds, "unsure")
@@ -41,7 +62,7 @@ class OpenPlacement:
         self._decided_at_s: dict[str, float | None] = dict.fromkeys(kinds)
 
     def _heard_s_in(self, sums: Doubles) -> float:
-        return sums.item(AUDIBLE) * self.organ.frame_s
+        return sums.item(CLEAR) * self.organ.frame_s
 
     @property
     def heard_s(self) -> float:
@@ -53,16 +74,21 @@ class OpenPlacement:
         return self.confirmed and self.heard_s >= self.organ.thresholds.shortest_s
 
     def add(self, tick: Tick) -> None:
-        if len(self._recent) == _RECENT_TICKS:
-            self._recent_sums -= self._recent[0].sums
         self._recent.append(tick)
-        self._recent_sums += tick.sums
-        self.sums += tick.sums
-        self.end_s = tick.end_s
+        self.sums, self.end_s = self.sums + tick.sums, tick.end_s
+        self._totals.append(self.sums)
+        stretch, limits = self.sums - self._totals[0], self.organ.thresholds
+        whole = (
+            len(self._totals) == self._totals.maxlen
+            and self._heard_s_in(stretch) >= _MOSTLY_HEARD * limits.stretch_s
+        )
+        self.stretch = stretch if whole else None
+        for detector in self.detectors.values():
+            detector.add(tick)
 
     def judge(self, now_s: float) -> list[Event]:
         """Bring the verdicts up to date. Returns the events that waited for them."""
-        other_share = self.sums.item(OTHER_ORGAN) / max(self.sums.item(AUDIBLE), 1)
+        other_share = self.sums.item(OTHER_ORGAN) / max(self.sums.item(CONTACT), 1)
         self.conditions = Conditions(
             self.heard_s * self.confirmed, self.pools.mean(self.sums, UNJUDGEABLE), other_share
         )
@@ -82,7 +108,8 @@ class OpenPlacement:
 
     def split_if_slid(self, now_s: float) -> "OpenPlacement | None":
         """If the last few seconds plainly contradict the rest, the chestpiece slid: they become a new placement."""
-        recent, earlier = self._recent_sums, self.sums - self._recent_sums
+        earlier = self._totals[-min(_RECENT_TICKS + 1, len(self._totals))]
+        recent = self.sums - earlier
         if min(map(self._heard_s_in, (earlier, recent))) < _COMPARABLE * self.organ.thresholds.shortest_s:
             return None
         if not any(detector.contradicts(earlier, recent) for detector in self.detectors.values()):
@@ -90,7 +117,7 @@ class OpenPlacement:
         slid = OpenPlacement(self.organ, self.pools, self._kinds, self._recent[0].start_s, self._barred)
         for tick in self._recent:
             slid.add(tick)
-        slid.confirmed, self.sums, self.end_s = True, earlier, slid.start_s
+        slid.confirmed, self.sums, self.end_s, self.stretch = True, earlier, slid.start_s, None
         self.judge(now_s)
         return slid
 
@@ -99,9 +126,16 @@ class OpenPlacement:
         return [name for name in self._required if self.verdicts[name] == "unsure"]
 
     @property
-    def lacks_band(self) -> bool:
-        """Whether all that is undecided never can be."""
-        return all((name, "absent") in self._barred for name in self.undecided)
+    def obstacle(self) -> Advice | None:
+        """What keeps it undecided, if anything but time does."""
+        if all((name, "absent") in self._barred for name in self.undecided):
+            return Advice.NARROW_BAND
+        if self.conditions.other_organ_share > self.organ.thresholds.drowned:
+            return Advice.OTHER_ORGAN
+        if self.sums.item(CLEAR) < _MOSTLY_HEARD * self.sums.item(AUDIBLE):
+            return Advice.VOICE
+        own = (self.detectors[name].obstacle() for name in self.undecided)
+        return next(filter(None, own), Advice.TOO_NOISY if self.noisy and self.counts else None)
 
     def progress(self) -> float:
         return min((self.detectors[name].progress() for name in self.undecided), default=1)
@@ -116,6 +150,11 @@ class OpenPlacement:
             )
             for name, detector in self.detectors.items()
         }
+
+    def weighed(self) -> Weighed:
+        return Weighed(
+            self.conditions, {name: detector.evidence() for name, detector in self.detectors.items()}
+        )
 
     def result(self) -> Placement:
         noisiness = round(sigmoid(self.pools.mean(self.sums, UNJUDGEABLE)), 4)

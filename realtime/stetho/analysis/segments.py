@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stetho.analysis.pools import probability
+from stetho.analysis.pools import INTRUDERS, clear_of, intruder_columns, probability
 from stetho.arrays import Doubles, Floats, Integers
 from stetho.dsp.jit import helper, kernel
 
@@ -34,7 +34,10 @@ class Segment(NamedTuple):
     strength: float
     """The mean probability over the segment."""
     audible: float
-    pitch_hz: float | None = None
+
+    @property
+    def middle(self) -> float:
+        return (self.start + self.end) / 2
 
 
 @helper
@@ -94,9 +97,14 @@ def _decode(
 def _find_runs(
     logits: Floats, columns: Integers, first: int, limits: Doubles, run: Doubles, out: Doubles
 ) -> int:
-    (column, audible), (start_above, end_below, first_part, later_parts), written = columns, limits, 0
+    column, audible, (start_above, end_below, first_part, later_parts), written = (
+        columns[0],
+        columns[1],
+        limits,
+        0,
+    )
     for now in range(first, first + len(logits)):
-        strength = probability(logits[now - first, column])
+        strength = probability(logits[now - first, column]) * clear_of(logits[now - first], columns[2:])
         if strength >= (end_below if run[4] else start_above):
             run[1], run[2], run[4] = run[1] + 1, run[2] + strength, run[4] + 1
             run[3] += probability(logits[now - first, audible])
@@ -137,14 +145,15 @@ class RunFinder:
 
     def __init__(self, labels: Sequence[str], kind: str, start_above: float, parts: tuple[int, int]) -> None:
         """It reads the output KIND_now. `parts` holds the frames in the first part, and in each later one."""
+        hiding = [] if kind in INTRUDERS else intruder_columns(labels)
         self._kind, self._columns = (
             kind,
-            np.array([labels.index(f"{kind}_now"), labels.index("audible")], np.int64),
+            np.array([labels.index(f"{kind}_now"), labels.index("audible"), *hiding], np.int64),
         )
         self._limits = np.array([start_above, _RUN_ENDS_BELOW * start_above, *parts])
         self._run = np.zeros(5)  # as `_write` reads it, then the frames in all parts so far
 
-    def push(self, logits: Floats, first_frame: int, features: Floats) -> list[Segment]:
+    def push(self, logits: Floats, first_frame: int) -> list[Segment]:
         out = np.empty((len(logits), _COLUMNS))
         return _segments(
             out, _find_runs(logits, self._columns, first_frame, self._limits, self._run, out), [self._kind]
@@ -160,9 +169,9 @@ class PromptRunFinder(RunFinder):
         super().__init__(labels, kind, start_above, (self.SHORTEST_FRAMES, self.PART_FRAMES))
         self._last_end = -1.0
 
-    def push(self, logits: Floats, first_frame: int, features: Floats) -> list[Segment]:
+    def push(self, logits: Floats, first_frame: int) -> list[Segment]:
         shown = []
-        for part in super().push(logits, first_frame, features):
+        for part in super().push(logits, first_frame):
             if part.end - part.start >= self.SHORTEST_FRAMES or part.start == self._last_end:
                 self._last_end = part.end
                 shown.append(part)

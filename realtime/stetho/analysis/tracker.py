@@ -1,5 +1,6 @@
 """Follows the hand: confirms the organ, and keeps each placement's evidence apart."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -9,7 +10,7 @@ from pkgutil import resolve_name
 from stetho.advice import Advice, sentence
 from stetho.analysis.detectors import Detector
 from stetho.analysis.organ import Organ
-from stetho.analysis.placement import Barred, OpenPlacement, Tick
+from stetho.analysis.placement import Barred, OpenPlacement, Tick, Weighed
 from stetho.analysis.pools import OTHER_ORGAN, TICK_FRAMES, UNJUDGEABLE, Pools
 from stetho.analysis.segments import Segment
 from stetho.analysis.troubles import Troubles, quality_of
@@ -36,12 +37,12 @@ def _band_limits(mode: str, names: Iterable[str], rate: int) -> tuple[Barred, li
 
 
 def _detectors(card: ModelCard) -> dict[str, type[Detector]]:
-    """The model's own findings, then those of its mode that need no output."""
+    """The model's own findings, then the others of its mode that it can serve."""
     kinds = {
         name: resolve_name(kind_of(name, card.mode).detector)
         for name in (*card.findings, *findings_of(card.mode))
     }
-    return {name: kind for name, kind in kinds.items() if name in card.findings or not kind.NEEDS_OUTPUT}
+    return {name: kind for name, kind in kinds.items() if kind.suits(name, card)}
 
 
 class Tracker:
@@ -51,12 +52,13 @@ class Tracker:
         self.organ: Organ = resolve_name(MODES[card.mode].organ)(card)
         self._card, self._clipped_share, self._kinds = card, clipped_share, _detectors(card)
         self._limits, self._tick_s = self.organ.thresholds, TICK_FRAMES * self.organ.frame_s
-        wanted = (label for name, kind in self._kinds.items() for label in kind.pooled(name))
+        wanted = (label for name, kind in self._kinds.items() for label in kind.pooled(name, card))
         self._pools = Pools(card.labels, (UNJUDGEABLE, *wanted))
         self._troubles = Troubles(self._limits.audible, alone)
         self._barred, self.remarks = _band_limits(card.mode, self._kinds, input_rate)
         self.events: list[Event] = []
         self._closed: list[Placement] = []
+        self._weighed: list[Weighed] = []
         self._closed_verdicts: dict[str, Counter[Verdict]] = {name: Counter() for name in self._kinds}
         self._open: OpenPlacement | None = None
         self._everything = self._new_placement(0.0)  # gives a probability where no placement does
@@ -93,11 +95,16 @@ class Tracker:
             self._close()
             self._lifted, self._status = True, None
 
+    @property
+    def frames_end_s(self) -> float:
+        return self.organ.time_s(self._frames)
+
     def push(self, logits: Floats, features: Floats) -> None:
         first, self._frames = self._frames, self._frames + len(logits)
-        segments = self.organ.segments(logits, first, features)
+        self.organ.remember(logits, features)
+        segments = self.organ.segments(logits, first)
         for finder in self._finders:
-            segments += finder.push(logits, first, features)
+            segments += finder.push(logits, first)
         segments.sort(key=attrgetter("known_at"), reverse=True)
         for tick, sums in enumerate(self._pools.push(logits), first // TICK_FRAMES):
             while segments and segments[-1].known_at < (tick + 1) * TICK_FRAMES:
@@ -123,8 +130,10 @@ class Tracker:
         now_s = self._last_heard_s = tick.end_s + self._card.delay_s
         contact, audible, other_organ = (total / TICK_FRAMES for total in sums[: OTHER_ORGAN + 1].tolist())
         self._troubles.read(contact, audible, other_organ, self._clipped_share(number))
-        self._everything.sums += sums
-        self._away_s = self._away_s + self._tick_s if contact < limits.contact else 0.0
+        self._everything.sums = self._everything.sums + sums
+        frames = (number * TICK_FRAMES, (number + 1) * TICK_FRAMES)
+        away = not self.organ.explains_quiet(*frames) and contact < limits.contact
+        self._away_s = self._away_s + self._tick_s if away else 0.0
         gain = max((audible - limits.audible) / (1 - limits.audible), -1)
         self._trust_s = min(self._trust_s + gain * self._tick_s, _MOST_TRUST * limits.confirm_s)
         lifted = self._lifted = self._away_s >= limits.lifted_s
@@ -136,11 +145,15 @@ class Tracker:
                 self._close()
         else:
             self._hear(tick._replace(sums=0 * sums) if self._troubles.clipping else tick, now_s)
+        if self._open:
+            self.organ.follow(*frames)
         self._note_overall(now_s)
         self._troubles.note(self._open, self._following, now_s - self.organ.origin_s)
         self._status = None
 
     def _hear(self, tick: Tick, now_s: float) -> None:
+        if not self._open:
+            self.organ.new_placement()
         placement = self._open = self._open or self._new_placement(tick.start_s)
         placement.add(tick)
         if (
@@ -160,6 +173,7 @@ class Tracker:
     def _close(self) -> None:
         if self._open and self._open.counts:
             self._closed_heard_s += self._open.heard_s
+            self._weighed.append(self._open.weighed())
             self._closed.append(self._open.result())
             for name, verdict in self._open.verdicts.items():
                 self._closed_verdicts[name][verdict] += 1
@@ -194,11 +208,37 @@ class Tracker:
             round(placement.progress(), 2),
         )
         return Status(
-            quality, advice, placement.findings(), self.organ.rate_per_min(), number, heard_s, progress, codes
+            quality,
+            advice,
+            placement.findings(),
+            self.organ.rate_per_min(),
+            number,
+            heard_s,
+            progress,
+            codes,
+            False,
+            self.organ.recent_intervals_s(),
         )
 
     def placements(self) -> list[Placement]:
         return self._closed + ([self._open.result()] if self._open and self._open.counts else [])
+
+    def weighed(self) -> list[Weighed]:
+        """What each placement's verdicts rest on, for calibration."""
+        return self._weighed + ([self._open.weighed()] if self._open and self._open.counts else [])
+
+    def agreed_events(self) -> list[Event]:
+        """In order. Live marks are provisional: those of a finding that proved absent are dropped."""
+        placements = self.placements()
+        ends_s = [placement.end_s for placement in placements[:-1]]
+
+        def stands(event: Event) -> bool:
+            if event.type not in self.overall or not placements:
+                return True
+            there = placements[bisect(ends_s, event.start_s)].findings[event.type]
+            return "absent" not in (there.verdict, self.overall[event.type].verdict)
+
+        return sorted(filter(stands, self.events), key=attrgetter("start_s"))
 
     def findings(self) -> dict[str, Finding]:
         """Over all placements: the probability and details are those of the one where each is likeliest."""

@@ -49,9 +49,8 @@ class Troubles:
         if following and placement:
             if not placement.undecided:
                 return None
-            if placement.lacks_band:
-                return Advice.NARROW_BAND
-            return Advice.TOO_NOISY if placement.noisy and placement.counts else Advice.KEEP_LISTENING
+            obstacle = placement.obstacle or Advice.KEEP_LISTENING
+            return self._other_organ_advice if obstacle == Advice.OTHER_ORGAN else obstacle
         if self._audible > self._audible_above or stretch_s < _SETTLING_S:
             return Advice.KEEP_LISTENING
         if self._contact < _NO_CONTACT_BELOW:

@@ -1,5 +1,6 @@
 """From the evidence at one placement to a verdict. The lab's calibration calls the same rules."""
 
+import math
 from typing import NamedTuple
 
 from stetho.models.thresholds import FindingThresholds, Thresholds
@@ -20,6 +21,14 @@ class Conditions(NamedTuple):
     other_organ_share: float
 
 
+class Evidence(NamedTuple):
+    whole: float
+    peak: float = -math.inf
+    """Of the stretch that speaks most for the finding."""
+    lookalike: float = -math.inf
+    """For sounds that pass for the finding. Where they abound, they may hide it."""
+
+
 class Rules(NamedTuple):
     shared: Thresholds
     own: FindingThresholds
@@ -27,28 +36,33 @@ class Rules(NamedTuple):
     def log_odds(self, evidence: float) -> float:
         return self.own.scale * evidence + self.own.bias
 
+    def strongest(self, evidence: Evidence) -> float:
+        return max(evidence.whole, evidence.peak - self.shared.stretch_doubt)
+
     def verdict(
-        self, evidence: float, heard: Conditions, noisy: bool, standing: Verdict = "unsure"
+        self, evidence: Evidence, heard: Conditions, noisy: bool, standing: Verdict = "unsure"
     ) -> Verdict:
         """A verdict needs a wider margin early on, and once given it survives a small retreat."""
-        shared, log_odds = self.shared, self.log_odds(evidence)
-        if heard.heard_s < shared.shortest_s:
+        shared, log_odds = self.shared, self.log_odds(self.strongest(evidence))
+        if heard.heard_s < shared.shortest_s or heard.other_organ_share > shared.drowned:
             return "unsure"
         caution = shared.early_caution * (shared.shortest_s / heard.heard_s) ** _CAUTION_FADES
         doubt = _NOISE_DOUBT * noisy + shared.crosstalk * min(heard.other_organ_share / _PLAIN_CROSSTALK, 1)
         if log_odds >= self.own.present + doubt + (-shared.hold if standing == "present" else caution):
             return "present"
-        if not noisy and log_odds <= self.own.absent + (
-            shared.hold if standing == "absent" else -caution / 2
-        ):
+        if noisy or self.log_odds(max(evidence.peak, evidence.lookalike)) >= self.own.present:
+            return "unsure"
+        if log_odds <= self.own.absent + (shared.hold if standing == "absent" else -caution / 2):
             return "absent"
         return "unsure"
 
-    def progress(self, evidence: float, heard_s: float) -> float:
+    def progress(self, evidence: Evidence, heard_s: float) -> float:
         """How near an unsure finding is to a verdict, below 1."""
         middle = (self.own.present + self.own.absent) / 2
         plainness = min(
-            abs(self.log_odds(evidence) - middle) / (self.own.present - middle + self.shared.hold), 1
+            abs(self.log_odds(self.strongest(evidence)) - middle)
+            / (self.own.present - middle + self.shared.hold),
+            1,
         )
         by_time = _UNSURE_PROGRESS * min(heard_s / self.shared.shortest_s, 1)
         return by_time * (_PROGRESS_BY_TIME + (1 - _PROGRESS_BY_TIME) * plainness)

@@ -13,7 +13,7 @@ from stetho.cli.group import say
     "--patient",
     default="changing",
     show_default=True,
-    help="Or normal; murmur or diastolic in heart mode; wheeze or crackles in lung mode.",
+    help="Or normal; murmur, diastolic or irregular in heart mode; wheeze or crackles in lung mode.",
 )
 @options.speed
 @options.live

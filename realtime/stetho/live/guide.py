@@ -31,6 +31,7 @@ class Guide(Sink):
             TakeStore(exam, pipeline.source, self._fail),
             LookBack(pipeline.source.rate),
         )
+        self.wait_for_disk = self._store.wait
         self._to_do = {n for n in range(len(exam.records)) if not exam.result(n).judged}
         self.index, self.reviewing = min(self._to_do, default=0), False
         self.retake_reason = self.last_result = ""

@@ -101,8 +101,9 @@ class Session:
             except StethoError as error:
                 self._refusal = f"Not done: {error}."
 
-    def _pass_on(self, update: Update) -> None:
-        band = self._profile and self._profile.band_warning(update.mode)
+    def pass_on(self, update: Update) -> None:
+        """One turn of `run`."""
+        band = self._profile.band_warning(update.mode) if self._profile else None
         update.notices += tuple(filter(None, [band, self._refusal, *(sink.notice for sink in self.sinks)]))
         for sink in self.sinks:
             sink.write(update)
@@ -118,7 +119,7 @@ class Session:
                 closing.callback(sink.close)
             closing.callback(self._obey)
             for update in self.pipeline.updates(duration_s):
-                self._pass_on(update)
+                self.pass_on(update)
 
     def view(self) -> View:
         labels = [*(sink.label for sink in self.sinks), self.source.label, self.source.name]

@@ -43,4 +43,4 @@ def warm_up(mode: str, path: Path | None, say: Callable[[str], None], live: bool
         Bandpass((20, 200), 8000).push(sound)
         DriftBuffer(8000)
     gc.freeze()  # a full collection would otherwise walk all that was imported, and hold up the audio callback
-    return path and models[mode]
+    return models[mode] if path else None

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 from stetho.arrays import Floats
@@ -54,6 +55,11 @@ class TakeStore:
     def save_index(self) -> None:
         index = self._exam.index()
         self._later(self._exam.folder, lambda: self._exam.save(index))
+
+    def wait(self) -> None:
+        """Until all that was asked for is on disk."""
+        with suppress(RuntimeError):  # once closed, it is
+            self._thread.submit(int).result()
 
     def _close_wav(self) -> None:
         if self._wav:

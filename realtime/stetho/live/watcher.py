@@ -60,7 +60,7 @@ class Watcher(Sink):
             self._peak, self._metered_at = 0.0, now
             if update.captured_at and len(update.samples):
                 self.latency_s = now - update.captured_at
-        self.exam = self.guide and self._exam_view(self.guide)
+        self.exam = self._exam_view(self.guide) if self.guide else None
 
     def _exam_view(self, guide: Guide) -> ExamView:
         if self._seen != (guide, guide.changes):

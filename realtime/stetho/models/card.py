@@ -2,7 +2,8 @@
 
 import json
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from stetho.dsp.spec import FeatureSpec, whole_number
 from stetho.errors import InvalidValueError, printable
@@ -10,7 +11,7 @@ from stetho.findings import MODES
 from stetho.models.features import FeatureChain
 
 METADATA_KEY = "stetho"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MOST_FINDINGS = 32
 
 
@@ -28,6 +29,8 @@ class ModelCard:
     """The labels that get a verdict."""
     score: str = ""
     """How well it did on patients that it never heard, in words."""
+    weights: dict[str, Any] = field(default_factory=dict)
+    """For each finding that the network does not output: the few numbers that its detector learnt."""
 
     @property
     def delay_s(self) -> float:
@@ -44,7 +47,7 @@ class ModelCard:
     @classmethod
     def from_json(cls, text: str) -> "ModelCard":
         stored = json.loads(text)
-        if stored["format"] != FORMAT_VERSION:
+        if stored["format"] not in range(1, FORMAT_VERSION + 1):
             raise InvalidValueError(f"it is in format {stored['format']!r}, which needs a newer stetho")
         main, *fine = specs = tuple(FeatureSpec(**spec) for spec in stored["specs"])
         if any(
@@ -61,4 +64,14 @@ class ModelCard:
         if not 1 <= len(findings) <= MOST_FINDINGS:
             raise InvalidValueError(f"it must have 1 to {MOST_FINDINGS} findings")
         score = printable(stored["score"])[:200]
-        return cls(stored["mode"], specs, mean_frames, lag_frames, labels, thresholds, findings, score)
+        return cls(
+            stored["mode"],
+            specs,
+            mean_frames,
+            lag_frames,
+            labels,
+            thresholds,
+            findings,
+            score,
+            dict(stored.get("weights", {})),
+        )

@@ -27,12 +27,16 @@ class Thresholds:
     """Below this probability a moment counts as lifted."""
     crosstalk: float = 0.0
     """The extra evidence that `present` needs where the other organ is loud, since it can pass for a finding."""
+    drowned: float = 1.0
+    """Where the other organ fills more than this share of the time, nothing is judged at all."""
+    stretch_s: float = 9.6
+    """Any stretch of this length is also judged by itself, so that a finding is never averaged away."""
+    stretch_doubt: float = 2.0
+    """The extra evidence that such a stretch needs, since a long recording has many that could mislead."""
     sound: float = 0.0
     """The least mean probability of an S1 or S2. Fainter ones are the decoder keeping time."""
     sound_audible: float = 0.0
     """The least probability, during one, that the heart is audible."""
-    breath: float = 0.0
-    """The least mean probability of the quarters of a breath that counts towards the rate."""
 
     @classmethod
     def read(cls, table: dict[str, float]) -> "Thresholds":
@@ -50,6 +54,8 @@ class FindingThresholds:
     absent: float
     share: float = 0.0
     """How much the time that a sound fills adds to its evidence, so that one stray squeak is not a wheeze."""
+    recurring: float = 0.0
+    """How much its coming back with each breath adds to its evidence, or its not doing so takes away."""
     event: float = 0.4
     """The probability at which a mark starts."""
 

@@ -43,6 +43,8 @@ class OrganView:
     placement: int | None
     heard_s: float
     progress: float
+    intervals_s: tuple[float, ...]
+    """From each recent sure beat to the next."""
 
     @classmethod
     def of(cls, update: Update) -> "OrganView":
@@ -60,6 +62,7 @@ class OrganView:
             status.placement,
             status.heard_s,
             status.progress,
+            status.recent_intervals_s,
         )
 
 

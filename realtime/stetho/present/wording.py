@@ -9,13 +9,19 @@ from stetho.results import Finding
 NOT_A_MEDICAL_DEVICE = "For research and teaching. Not a medical device."
 DOES_NOT_RULE_OUT = "This does not rule out disease."
 
+_STRONG = 0.9
 SIGNS = {"present": "▲", "absent": "○", "unsure": "?"}
 QUALITY_NAMES = {"good": "good", "poor": "poor", "no_signal": "no signal"}
 
 
 def verdict_text(name: str, verdict: str) -> str:
-    words = kind_of(name).words
-    return {"present": f"{words} heard", "absent": f"no {words} heard", "unsure": f"{words}: unsure"}[verdict]
+    kind = kind_of(name)
+    words = kind.words
+    return {
+        "present": f"{words} heard",
+        "absent": f"no {words} heard",
+        "unsure": kind.unjudged or f"{words}: unsure",
+    }[verdict]
 
 
 def probability_text(probability: float) -> str:
@@ -27,13 +33,24 @@ def details_text(name: str, finding: Finding) -> str:
     forms, details = kind_of(name).details, dict(finding.details)
     if details.get("phase") == "systolic" and "timing" in details:
         del details["phase"]  # the timing names it
-    return ", ".join(forms.get(key, "{}").format(value) for key, value in details.items())
+    caveat = kind_of(name).caveat if finding.verdict == "present" else ""
+    parts = [
+        *(forms.get(key, "{}").format(value) for key, value in details.items()),
+        caveat[:1].lower() + caveat[1:-1],
+    ]
+    return ", ".join(filter(None, parts))
 
 
 def strength_text(name: str, finding: Finding) -> str:
     """An unsure finding shows no number."""
     if finding.verdict == "unsure":
         return ""
+    if not kind_of(name).calibrated:
+        return (
+            ""
+            if finding.verdict == "absent"
+            else f"{'strong' if finding.probability >= _STRONG else 'weak'} evidence"
+        )
     return f"probability{f' of {kind_of(name).words}' * (finding.verdict == 'absent')} {probability_text(finding.probability)}"
 
 

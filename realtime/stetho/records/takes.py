@@ -84,7 +84,7 @@ class SiteResult:
     @property
     def missing(self) -> str:
         """Why it has no result, if it has none."""
-        if any(take.counts and take.fault for take in self.takes):
+        if any(take.counts and take.fault and not take.set_aside for take in self.takes):
             return "lost"
         return (
             ""

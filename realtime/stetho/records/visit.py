@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import NamedTuple
 
 from stetho.errors import ChoiceError, StethoError
-from stetho.findings import MODES, modes_in
+from stetho.findings import MODES, findings_of, kind_of, modes_in
 from stetho.present import wording
 from stetho.recordings import summaries_of
 from stetho.records.exam import INDEX_NAME, Exam
@@ -61,6 +62,22 @@ def _overall(name: str, results: list[SiteResult], not_given: Sequence[ChestSite
     )
 
 
+def _of_the_patient(name: str, results: list[SiteResult]) -> Overall | None:
+    """A finding that is judged once, from all the sites together."""
+    kind = kind_of(name, results[0].site.mode)
+    takes = [take for result in results for take in result.takes if not take.set_aside]
+    if not (
+        verdict := resolve_name(kind.detector).over_sites(
+            name, [take.summary for take in takes if take.summary]
+        )
+    ):
+        return None
+    if any(name in take.heard for take in takes):
+        verdict = "present"
+    lead = wording.sentence_case(wording.verdict_text(name, verdict))
+    return Overall(name, kind.mode, verdict, lead, kind.caveat * (verdict == "present"))
+
+
 @dataclass(frozen=True)
 class Visit:
     title: str
@@ -76,11 +93,11 @@ class Visit:
         overall = []
         for mode in dict.fromkeys(result.site.mode for result in self.results):
             results = [result for result in self.results if result.site.mode == mode]
-            examined = [result for result in results if result.summary] or results
-            for name in dict.fromkeys(name for result in examined for name in result.names):
-                overall.append(
-                    _overall(name, results, [site for site in self.not_given if site.mode == mode])
-                )
+            sought = (name for result in results if result.summary for name in result.names)
+            not_given = [site for site in self.not_given if site.mode == mode]
+            own_model = any(result.summary and result.summary.experimental for result in results)
+            for name in dict.fromkeys([*sought, *([] if own_model else findings_of(mode))]):
+                overall.append(_of_the_patient(name, results) or _overall(name, results, not_given))
         return overall
 
     @property

@@ -171,10 +171,7 @@ class Recorder(Sink):
                 "events": [],
                 "fault": self.failure or f"The sidecar is not complete: {error.strerror}.",
             }
-            forms = (
-                json.dumps(content | less)
-                for less in ({}, {"summary": None, "other_summaries": [], "gaps": []})
-            )
+            forms = map(json.dumps, (content, content | {"summary": None, "other_summaries": [], "gaps": []}))
             with path.open("r+b") as file:
                 room = len(file.read())
                 file.seek(0)
@@ -185,7 +182,11 @@ class Recorder(Sink):
     def close(self) -> None:
         self._waiting.put(None)
         self._thread.join()
-        summaries = [summary.to_dict() for summary in self._summaries()]
+        whole = self._summaries()
+        self._events, summaries = (
+            [event for one in whole for event in one.events],
+            [one.to_dict() for one in whole],
+        )
         for summary in summaries:
             del summary["events"]
         try:

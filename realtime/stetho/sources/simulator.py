@@ -1,6 +1,6 @@
 """A simulated patient. Nothing here is a recording, and no model was trained on it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import cycle
 
 import numpy as np
@@ -21,6 +21,7 @@ PATIENTS = {
         "normal": ("normal",),
         "murmur": ("murmur",),
         "diastolic": ("diastolic",),
+        "irregular": ("irregular",),
     },
     "lung": {
         "changing": ("normal", "wheeze", "crackles"),
@@ -68,6 +69,7 @@ def heart_sound(
     length = round(length_s * RATE)
     sound = 0.012 * _noise(rng, length, 15, 45) + 0.0004 * rng.standard_normal(length)
     systole_s = float(np.interp(bpm, [40, 60, 100, 150, 200], [0.37, 0.33, 0.265, 0.195, 0.15]))
+    unevenness = 0.24 if kind == "irregular" else unevenness
     brevity, truth, beat_s = min(1, systole_s / 0.27), [], 0.25
     while beat_s < length_s:
         breathing = np.sin(2 * np.pi * beat_s / 4.2)
@@ -148,7 +150,7 @@ def moving_sound(rng: Generator, length_s: float = MOVE_S) -> Doubles:
     return sound
 
 
-_SOUNDS = {"heart": heart_sound, "lung": lung_sound}
+_SOUNDS: dict[str, Callable[..., tuple[Doubles, Stretches]]] = {"heart": heart_sound, "lung": lung_sound}
 
 
 class SimulatedPatient(Source):

@@ -1,6 +1,8 @@
 """The examination's screen: a chest diagram, what to do now, and what is done."""
 
 import textwrap
+from collections.abc import Sequence
+from statistics import median
 
 from stetho.errors import printable
 from stetho.present import wording
@@ -40,6 +42,12 @@ def _diagram(exam: ExamView) -> list[Line]:
     return [*(("".join(row), "") for row in grid), (legend, "dim")]
 
 
+def _sparks(intervals_s: Sequence[float]) -> str:
+    """A bar for each of the last beats, as high as it is long."""
+    usual_s = median(intervals_s or [1])
+    return "".join("▁▂▃▄▅▆▇█"[min(max(round(8 * one / usual_s) - 5, 0), 7)] for one in intervals_s[-12:])
+
+
 def _two_lines(text: str, room: int, style: str) -> list[Line]:
     return [(line, style) for line in [*textwrap.wrap(printable(text), room), "", ""][:2]]
 
@@ -53,7 +61,10 @@ def _site_lines(exam: ExamView, organ: OrganView, room: int) -> list[Line]:
         (exam.instruction, "bold reverse"),
         (f"{bar(exam.progress, min(room - 6, 50))} {exam.progress:4.0%}", "cyan"),
         *_two_lines(exam.retake_reason and f"Again, please. {exam.retake_reason}", room, "bold yellow"),
-        (f"{organ.rate_name} {wording.rate_text(organ.mode, organ.rate)}, quality {organ.quality}", ""),
+        (
+            f"{organ.rate_name} {wording.rate_text(organ.mode, organ.rate)}, quality {organ.quality}  {_sparks(organ.intervals_s)}",
+            "",
+        ),
         (printable(exam.last_result), ""),
         (" ".join(signs), "bold"),
     ]

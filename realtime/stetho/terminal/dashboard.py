@@ -75,7 +75,7 @@ class Dashboard:
                 painter.line("".join(f" → {advice}" for advice in organ.advice), width, "bold yellow")
             )
             if (room := height - len(rows) - 1) >= _FEWEST_SCOPE_ROWS:
-                rows += scope.rows(painter, width, room)
+                rows += scope.rows(painter, width, room, organ.intervals_s)
         hints_width = width - len(wording.NOT_A_MEDICAL_DEVICE) - 2
         hints = _key_hints(view) if has_keys else "Ctrl-C stops"
         footer = f" {hints:<{hints_width}.{hints_width - 1}}{wording.NOT_A_MEDICAL_DEVICE}"

@@ -16,6 +16,7 @@ from stetho.terminal.paint import Painter, marks, trace
 _BEAT_COLUMN, _BREATH_COLUMN = 200, 480  # samples
 _KEPT_COLUMNS = 500
 _BANDS = 48
+_INTERVAL_REACH = 0.5  # of the median, above and below it
 
 
 def _shifted_in(kept: Floats, fresh: Floats) -> None:
@@ -76,7 +77,7 @@ class Scope:
             start_s = self._start_s + (self._columns - _KEPT_COLUMNS) * self._column / DISPLAY_RATE
             self._beat = averaged_beat(self._sound, start_s, self._beat_events)
 
-    def rows(self, painter: Painter, width: int, height: int) -> list[str]:
+    def rows(self, painter: Painter, width: int, height: int, intervals_s: Sequence[float]) -> list[str]:
         side = width // 4 if self._has_beats else 0
         main = min(width - side, _KEPT_COLUMNS)
         trace_rows = (height - 3) // 2
@@ -91,7 +92,10 @@ class Scope:
             _rule(painter, f"Spectrogram, {low_hz:.0f} to {high_hz:.0f} Hz", main),
             *painter.heat(self._picture(main, picture_rows)),
         ]
-        beside = self._beat_rows(painter, width - main - 1, height) if side else None
+        lower = picture_rows + 1
+        beside = self._beat_rows(painter, width - main - 1, height - lower) if side else None
+        if beside:
+            beside += _interval_rows(painter, intervals_s, width - main - 1, lower)
         return (
             [f"{row} {other}" for row, other in zip(rows, beside, strict=True)]
             if beside
@@ -142,6 +146,16 @@ class Scope:
             *(painter.styled(row, "cyan") for row in trace(-size, size, height - 2)),
             painter.styled(marks(width, [(place, place + 2, name) for place, name in places]), "bold"),
         ]
+
+
+def _interval_rows(painter: Painter, intervals_s: Sequence[float], width: int, height: int) -> list[str]:
+    """A dot for each beat, as high as it is long: a steady rhythm is a level line."""
+    shown = np.array(intervals_s[-width:], np.float32)
+    heights = np.full(2 * width, np.nan, np.float32)
+    if len(shown):
+        heights[: 2 * len(shown)] = ((shown / np.median(shown) - 1) / _INTERVAL_REACH).repeat(2)
+    rows = trace(heights, heights, height - 1)
+    return [_rule(painter, "Beat to beat", width), *(painter.styled(row, "cyan") for row in rows)]
 
 
 def _rule(painter: Painter, title: str, width: int) -> str:

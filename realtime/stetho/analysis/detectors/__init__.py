@@ -2,28 +2,38 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
+from stetho.advice import Advice
+from stetho.analysis.pools import sigmoid
 from stetho.analysis.segments import RunFinder, Segment
+from stetho.analysis.verdicts import Evidence
 from stetho.arrays import Doubles
 from stetho.models.card import ModelCard
-from stetho.results import Details, Event, Verdict
+from stetho.results import Details, Event, Summary, Verdict
 
 if TYPE_CHECKING:
-    from stetho.analysis.placement import OpenPlacement
+    from stetho.analysis.placement import OpenPlacement, Tick
 
 
 class Detector(ABC):
     """One finding at one placement. It may read the network's pooled outputs, its own marks, or the beats."""
 
-    NEEDS_OUTPUT: ClassVar[bool] = False
-    """If so, it runs only with a model that was trained for its finding."""
-
     def __init__(self, name: str, placement: "OpenPlacement") -> None:
         self.name, self.placement, self.organ = name, placement, placement.organ
 
     @classmethod
-    def pooled(cls, name: str) -> Sequence[str]:
+    def suits(cls, name: str, card: ModelCard) -> bool:
+        """Whether it can run with this model."""
+        return True
+
+    @classmethod
+    def over_sites(cls, name: str, summaries: Sequence[Summary]) -> Verdict | None:
+        """For a finding of the patient and not of a site: its one verdict from all of their recordings."""
+        return None
+
+    @classmethod
+    def pooled(cls, name: str, card: ModelCard) -> Sequence[str]:
         """The outputs that it wants summed over a placement."""
         return ()
 
@@ -31,6 +41,9 @@ class Detector(ABC):
     def finders(cls, name: str, card: ModelCard) -> Sequence[RunFinder]:
         """What finds its marks in a stretch of sound."""
         return ()
+
+    def add(self, tick: "Tick") -> None:  # noqa: B027
+        """The placement has grown by this."""
 
     def accept(self, segment: Segment) -> list[Event]:
         """Take one of its marks, or one of the organ's sounds, and return the events to show now."""
@@ -41,7 +54,10 @@ class Detector(ABC):
         return []
 
     @abstractmethod
-    def probability(self) -> float: ...
+    def evidence(self) -> Evidence: ...
+
+    def probability(self) -> float:
+        return sigmoid(self.evidence().whole)
 
     @abstractmethod
     def judge(self, standing: Verdict) -> Verdict: ...
@@ -53,6 +69,10 @@ class Detector(ABC):
     def progress(self) -> float:
         """While unsure: how near a verdict is, below 1."""
         return 0.0
+
+    def obstacle(self) -> Advice | None:
+        """While unsure: what stands in its way, if it knows."""
+        return None
 
     def details(self) -> Details:
         """Of a finding that is present."""

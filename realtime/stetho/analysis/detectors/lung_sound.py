@@ -3,8 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from stetho.analysis.detectors.network import NetworkDetector
-from stetho.analysis.placement import OpenPlacement
+from stetho.analysis.detectors.network import MarkedDetector
 from stetho.analysis.segments import PromptRunFinder, RunFinder, Segment
 from stetho.arrays import Doubles
 from stetho.models.card import ModelCard
@@ -14,15 +13,7 @@ from stetho.results import Details, Event
 _STRAY_SHARE, _TELLING_SHARE = 0.003, 0.05  # of the time that a sound fills
 
 
-class LungSound(NetworkDetector):
-    def __init__(self, name: str, placement: OpenPlacement) -> None:
-        super().__init__(name, placement)
-        self._marked_frames = 0
-
-    @classmethod
-    def pooled(cls, name: str) -> Sequence[str]:
-        return [name, f"{name}_now"]
-
+class LungSound(MarkedDetector):
     @classmethod
     def finders(cls, name: str, card: ModelCard) -> Sequence[RunFinder]:
         return [PromptRunFinder(card.labels, name, FindingThresholds.read(card.thresholds, name).event)]
@@ -34,12 +25,8 @@ class LungSound(NetworkDetector):
         )
 
     def accept(self, segment: Segment) -> list[Event]:
-        if segment.kind != self.name:
-            return []
-        self._marked_frames += round(segment.end - segment.start)
-        return [self.organ.event(segment)]
+        return [self.shown(self.organ.event(segment))] if segment.kind == self.name else []
 
     def details(self) -> Details:
-        placement, frame_s = self.placement, self.organ.frame_s
-        share = self._marked_frames * frame_s / max(placement.end_s - placement.start_s, frame_s)
-        return {"time_share": round(min(share, 1), 2)}
+        share = self.marked_s / max(self.placement.end_s - self.placement.start_s, self.organ.frame_s)
+        return {"time_share": min(max(round(share, 2), 0.01), 1)}

@@ -1,32 +1,51 @@
-"""A murmur, and where in the beat it lies."""
+"""A murmur, and where in the sure beats it lies."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Sequence
 
-from stetho.analysis.detectors.network import NetworkDetector
+import numpy as np
+
+from stetho.analysis.beats import Beat
+from stetho.analysis.detectors.network import MarkedDetector
 from stetho.analysis.heart import Heart
 from stetho.analysis.placement import OpenPlacement
 from stetho.analysis.segments import RunFinder, Segment
+from stetho.arrays import Doubles
+from stetho.dsp.design import mel_edges_hz
 from stetho.models.card import ModelCard
 from stetho.models.thresholds import FindingThresholds
 from stetho.results import Details, Event, Verdict
 
-_TIMINGS = {"early": "early-systolic", "mid": "mid-systolic", "holo": "holosystolic"}
 _LONGEST_FRAMES, _SHORTEST_FRAMES = 75, 2
-_MOST_HELD = 200
+_MOST_HELD, _MOST_BEATS, _FEWEST_BEATS = 200, 40, 4
+_SURE_SHARE = 0.4  # of the beats; with fewer, S1 and S2 are in doubt
+_PARTS = 5  # of systole and of diastole
+_IN_A_PHASE, _AS_PLAIN = 0.3, 0.7  # the murmur's probability there, and that over the other phase's
+_MURMUR_BAND_HZ = (130, 500)  # above most of S1 and S2
+# At an end of systole, against its middle: the level in dB and the share of the probability. Between, it is not told.
+_FILLED, _FADED = (-4.5, 0.65), (-6.5, 0.45)
+_TIMINGS: dict[tuple[bool, ...], str] = {
+    (True, True): "holosystolic",
+    (True, False): "early-systolic",
+    (False, False): "mid-systolic",
+    (False, True): "late-systolic",
+}
 
 
-class Murmur(NetworkDetector):
+class Murmur(MarkedDetector):
     organ: Heart
 
     def __init__(self, name: str, placement: OpenPlacement) -> None:
         super().__init__(name, placement)
         self._held: deque[Event] = deque(maxlen=_MOST_HELD)  # shown only if the verdict comes to agree
-        self._phases: Counter[str] = Counter()
+        self._profiles: deque[Doubles | None] = deque(maxlen=_MOST_BEATS)
+        self._murmurs_in_beat, self._last_beat = 0, self.organ.last_beat
+        centres_hz = mel_edges_hz(self.organ.card.specs[0])[1:-1]
+        self._in_band = (centres_hz > _MURMUR_BAND_HZ[0]) & (centres_hz < _MURMUR_BAND_HZ[1])
 
     @classmethod
-    def pooled(cls, name: str) -> Sequence[str]:
-        return [name, *_TIMINGS, "loud"]
+    def pooled(cls, name: str, card: ModelCard) -> Sequence[str]:
+        return [*super().pooled(name, card), "loud"]
 
     @classmethod
     def finders(cls, name: str, card: ModelCard) -> Sequence[RunFinder]:
@@ -35,22 +54,56 @@ class Murmur(NetworkDetector):
 
     def accept(self, segment: Segment) -> list[Event]:
         if segment.kind == self.name and segment.end - segment.start >= _SHORTEST_FRAMES:
-            middle = (segment.start + segment.end) / 2
-            if before := [sound for sound in self.organ.sounds if sound.start <= middle]:
-                self._phases["systolic" if before[-1].kind == "S1" else "diastolic"] += 1
-                self._held.append(self.organ.event(segment))
+            self._held.append(self.organ.event(segment))
+            self._murmurs_in_beat += 1
+        elif (beat := self.organ.last_beat) and beat is not self._last_beat:
+            if self._murmurs_in_beat:
+                self._profiles.append(self._profile(beat) if beat.sure else None)
+            self._murmurs_in_beat, self._last_beat = 0, beat
         return []
 
+    def _profile(self, beat: Beat) -> Doubles:
+        """The murmur's probability in each part of systole and of diastole, then the level in each of systole."""
+        first, end = int(beat.first.end) - 1, int(beat.following.start) + 2
+        logits = self.organ.logits.between(first, end)[:, self.organ.card.labels.index(self._now)]
+        levels_db = np.add(*self.organ.bands_db(first, end))[:, self._in_band].mean(axis=1)
+        frames, along, now = (
+            np.arange(first, end) + 0.5,
+            (np.arange(_PARTS) + 0.5) / _PARTS,
+            0.5 + 0.5 * np.tanh(logits / 2),
+        )
+        systole = beat.first.end + along * (beat.second.start - beat.first.end)
+        diastole = beat.second.end + along * (beat.following.start - beat.second.end)
+        return np.array(
+            [
+                np.interp(systole, frames, now),
+                np.interp(diastole, frames, now),
+                np.interp(systole, frames, levels_db),
+            ]
+        )
+
     def released(self, verdict: Verdict) -> list[Event]:
-        return [self._held.popleft() for _ in range(len(self._held))] if verdict == "present" else []
+        held = [self.shown(self._held.popleft()) for _ in range(len(self._held) * (verdict == "present"))]
+        return held or super().released(verdict)
 
     def details(self) -> Details:
-        pools, sums, most = self.placement.pools, self.placement.sums, max(self._phases.values(), default=0)
-        phases = [phase for phase in ("systolic", "diastolic") if self._phases[phase] > max(most / 2, 1)]
+        profiles = [profile for profile in self._profiles if profile is not None]
+        if len(profiles) < max(_FEWEST_BEATS, _SURE_SHARE * len(self._profiles)):
+            return {}
+        systole, diastole, levels_db = np.sort(profiles, axis=0)[len(profiles) // 2]
+        heights = {"systolic": systole.max(), "diastolic": diastole.max()}
+        phases = [
+            phase
+            for phase, height in heights.items()
+            if height >= max(_IN_A_PHASE, _AS_PLAIN * max(heights.values()))
+        ]
         details: Details = {"phase": " and ".join(phases)} if phases else {}
-        if "systolic" in phases:  # timing and loudness were learnt from systolic murmurs alone
-            timing = max(_TIMINGS, key=lambda label: pools.mean(sums, label))
-            if pools.mean(sums, timing) > 0:
-                details["timing"] = _TIMINGS[timing]
-            details["loudness"] = "loud" if pools.mean(sums, "loud") > 0 else "soft"
+        if phases == ["systolic"]:  # loudness was learnt from systolic murmurs alone
+            ends = [(levels_db[end] - levels_db[1:-1].max(), systole[end] / systole.max()) for end in (0, -1)]
+            filled = tuple(bool(np.greater(end, _FILLED).all()) for end in ends)
+            if all(full or np.less(end, _FADED).any() for full, end in zip(filled, ends, strict=True)):
+                details["timing"] = _TIMINGS[filled]
+            details["loudness"] = (
+                "loud" if self.placement.pools.mean(self.placement.sums, "loud") > 0 else "soft"
+            )
         return details

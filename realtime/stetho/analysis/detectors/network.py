@@ -1,38 +1,47 @@
-"""A finding that the network outputs: the weighted mean of its frames, so that length alone sways nothing."""
+"""A finding that the network outputs: the weighted mean of its frames, over the whole and over each stretch."""
 
+import math
 from collections.abc import Sequence
 
 from stetho.analysis.detectors import Detector
-from stetho.analysis.placement import OpenPlacement
+from stetho.analysis.placement import OpenPlacement, Tick
 from stetho.analysis.pools import sigmoid
-from stetho.analysis.verdicts import Rules
+from stetho.analysis.verdicts import Evidence, Rules
 from stetho.arrays import Doubles
+from stetho.models.card import ModelCard
 from stetho.models.thresholds import FindingThresholds
-from stetho.results import Verdict
+from stetho.results import Event, Verdict
 
 # Log-odds beyond each threshold. A few seconds of breathing can pass for a murmur, so that side needs more.
 _PLAINLY_PRESENT, _PLAINLY_ABSENT = 2.5, 1.0
 
 
 class NetworkDetector(Detector):
-    NEEDS_OUTPUT = True
-
     def __init__(self, name: str, placement: OpenPlacement) -> None:
         super().__init__(name, placement)
         self.rules = Rules(self.organ.thresholds, FindingThresholds.read(self.organ.card.thresholds, name))
+        self.peak = -math.inf
 
     @classmethod
-    def pooled(cls, name: str) -> Sequence[str]:
+    def suits(cls, name: str, card: ModelCard) -> bool:
+        return name in card.findings
+
+    @classmethod
+    def pooled(cls, name: str, card: ModelCard) -> Sequence[str]:
         return [name]
 
     def evidence_in(self, sums: Doubles) -> float:
         return self.placement.pools.mean(sums, self.name)
 
-    def evidence(self) -> float:
-        return self.evidence_in(self.placement.sums)
+    def add(self, tick: Tick) -> None:
+        if (stretch := self.placement.stretch) is not None:
+            self.peak = max(self.peak, self.evidence_in(stretch))
+
+    def evidence(self) -> Evidence:
+        return Evidence(self.evidence_in(self.placement.sums), self.peak)
 
     def probability(self) -> float:
-        return sigmoid(self.rules.log_odds(self.evidence()))
+        return sigmoid(self.rules.log_odds(self.rules.strongest(self.evidence())))
 
     def judge(self, standing: Verdict) -> Verdict:
         return self.rules.verdict(self.evidence(), self.placement.conditions, self.placement.noisy, standing)
@@ -46,3 +55,34 @@ class NetworkDetector(Detector):
             lower < self.rules.own.absent - _PLAINLY_ABSENT
             and higher > self.rules.own.present + _PLAINLY_PRESENT
         )
+
+
+class MarkedDetector(NetworkDetector):
+    """One that has an output NAME_now too, which times its sounds. If it is present, it has some to show."""
+
+    def __init__(self, name: str, placement: OpenPlacement) -> None:
+        super().__init__(name, placement)
+        self.marked_s, self._now = 0.0, f"{name}_now"
+        self._likeliest: tuple[float, Tick | None] = (-1.0, None)
+
+    @classmethod
+    def pooled(cls, name: str, card: ModelCard) -> Sequence[str]:
+        return [name, f"{name}_now"]
+
+    def add(self, tick: Tick) -> None:
+        super().add(tick)
+        if (
+            not self.marked_s
+            and (share := self.placement.pools.share(tick.sums, self._now)) > self._likeliest[0]
+        ):
+            self._likeliest = (share, tick)
+
+    def shown(self, event: Event) -> Event:
+        self.marked_s += event.end_s - event.start_s
+        return event
+
+    def released(self, verdict: Verdict) -> list[Event]:
+        tick = self._likeliest[1]
+        if verdict != "present" or self.marked_s or not tick:
+            return []
+        return [self.shown(Event(self.name, round(tick.start_s, 3), round(tick.end_s, 3)))]

@@ -56,12 +56,16 @@ def _when(visit: Visit, summary: Summary | None = None) -> Resource:
     )
 
 
+def _detection(name: str, verdict: str, text: str) -> Resource:
+    key = "dataAbsentReason" if verdict == "unsure" else "valueCodeableConcept"
+    return {"code": {"text": f"Automatic detection of {kind_of(name).words}"}, key: {"text": printable(text)}}
+
+
 def _observations(take: Take, summary: Summary) -> Iterator[Resource]:
     for name, finding in summary.findings.items():
-        if (verdict := take.verdict(name)) == "present" or take.counts:
-            key = "dataAbsentReason" if verdict == "unsure" else "valueCodeableConcept"
-            text = wording.finding_text(name, replace(finding, verdict=verdict))
-            yield {"code": {"text": f"Automatic detection of {kind_of(name).words}"}, key: {"text": text}}
+        verdict = take.verdict(name)
+        if (verdict == "present" or take.counts) and not kind_of(name).optional:
+            yield _detection(name, verdict, wording.finding_text(name, replace(finding, verdict=verdict)))
     if summary.rate_per_min is not None:
         unit = {"unit": "/min", "system": "http://unitsofmeasure.org", "code": "/min"}
         yield {
@@ -109,6 +113,11 @@ def bundle(visit: Visit) -> Resource:
                 about["derivedFrom"] = [sounds[-1]]
             warnings |= dict.fromkeys(wording.caveats(summary.findings, summary.experimental))
             observations += [add(about | observation) for observation in _observations(take, summary)]
+    for overall in (one for one in visit.findings if kind_of(one.name).optional):  # once, for the patient
+        detection = _detection(overall.name, overall.verdict, overall.headline)
+        observations.append(
+            add({"resourceType": "Observation", "status": "preliminary"} | _when(visit) | detection)
+        )
     conclusion = printable(" ".join([*(finding.headline for finding in visit.findings), *reversed(warnings)]))
     report = {
         "resourceType": "DiagnosticReport",

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from stetho.errors import printable
-from stetho.findings import MODES
+from stetho.findings import MODES, kind_of
 from stetho.present import wording
 from stetho.records.takes import SiteResult
 from stetho.records.visit import Visit
-from stetho.results import Summary, as_plain
+from stetho.results import Event, Summary, as_plain
 
 _OF_A_FINDING = ("finding", "verdict", "probability", "decided_at_s", "details")
 _MEASURES = (
@@ -68,8 +68,11 @@ def _finding_rows(visit: Visit, result: SiteResult) -> Iterator[dict[str, Any]]:
                     "take": take.standing,
                 }
                 yield values | as_plain(found) | texts | own | shared
-        if result.missing and not (takes and result.missing == "unfinished"):
-            yield shared | {"verdict": "unsure", "advice": result.missing}
+        if name not in result.names or (result.missing and not (takes and result.missing == "unfinished")):
+            yield shared | {
+                "verdict": "unsure",
+                "advice": result.missing or wording.verdict_text(name, "unsure"),
+            }
 
 
 def _event_rows(result: SiteResult) -> Iterator[dict[str, Any]]:
@@ -88,8 +91,15 @@ def rows(table: str, visit: Visit) -> Iterator[dict[str, Any]]:
 
 
 def audacity_labels(summary: Summary) -> str:
+    """A finding with no events of its own, such as a rhythm, spans the placement in which it was heard."""
+    spans = [
+        Event(name, placement.start_s, placement.end_s)
+        for placement in summary.placements
+        for name, found in placement.findings.items()
+        if found.verdict == "present" and not kind_of(name).mark
+    ]
     return "".join(
-        f"{event.start_s:.6f}\t{event.end_s:.6f}\t{printable(event.type)}\n" for event in summary.events
+        f"{one.start_s:.6f}\t{one.end_s:.6f}\t{printable(one.type)}\n" for one in (*summary.events, *spans)
     )
 
 

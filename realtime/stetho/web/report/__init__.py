@@ -13,7 +13,7 @@ from stetho.present import wording
 from stetho.records.visit import Visit
 from stetho.results import Summary
 from stetho.web.report import accuracy
-from stetho.web.report.pictures import Pictures
+from stetho.web.report.pictures import Pictures, interval_dots
 
 
 def _text(value: object) -> object:
@@ -43,6 +43,7 @@ def report_page(visit: Visit, title: str | None = None) -> str:
         title=title or visit.title,
         pictures_of=_pictures,
         modes=MODES,
+        intervals=interval_dots(visit),
         models=[accuracy.measured(*model) for model in dict.fromkeys((s.mode, s.model) for s in summaries)],
         written=datetime.now(),
         wording=wording,

@@ -6,11 +6,13 @@ from pathlib import Path
 import av
 import numpy as np
 
+from stetho.analysis.irregularity import LONGEST
 from stetho.arrays import Floats
 from stetho.dsp.bandpass import Bandpass
 from stetho.findings import MODES
 from stetho.present.pictures import DISPLAY_RATE, Spectrogram, averaged_beat, brightness, heat_colour
 from stetho.records.excerpt import excerpt, playable_wav
+from stetho.records.visit import Visit
 from stetho.results import Event, Summary
 
 _WAVE_COLUMNS, _MOST_PICTURE_COLUMNS, _BANDS = 1200, 1600, 64
@@ -79,3 +81,19 @@ class Pictures:
 
     def percent(self, time_s: float) -> str:
         return f"{100 * time_s / self.length_s:.2f}%"
+
+
+def interval_dots(visit: Visit) -> list[list[float]]:
+    """The runs of beat lengths that the rhythm was judged from."""
+    summaries = (
+        take.summary
+        for result in visit.results
+        for take in result.takes
+        if take.summary and not take.set_aside
+    )
+    runs, room = [], LONGEST
+    for run in reversed([run for summary in summaries for run in summary.beat_intervals_s]):
+        if room > 0:
+            runs.append(run[-room:])
+        room -= len(run) + 1
+    return runs[::-1]
