@@ -150,7 +150,8 @@ def others(root):
         put(
             root / f"noise/ESC-10/001 - Rain/{number + 1}-1-A.ogg",
             noise.synthesize("air", rng, 20_000),
-            48_000, codec="libopus",
+            48_000,
+            codec="libopus",
         )
         put(
             root / f"noise/fsdd/recordings/1_speaker{number}_0.wav",

@@ -88,8 +88,8 @@ DATASET = DataSet("clinic", "heart", "findings", Publisher("A clinic", "", ""), 
 
 
 def test_adding_a_data_set(corpus, tmp_path, monkeypatch):
-    from stetho_lab.training.heart_scenes import HeartStage
-    from stetho_lab.training.lung_scenes import LungStage
+    from stetho_lab.training.heart_scenes import HeartScenes
+    from stetho_lab.training.lung_scenes import LungScenes
 
     (tmp_path / "clinic_set.py").write_text(NEW_DATA_SET)
     monkeypatch.syspath_prepend(tmp_path)
@@ -99,7 +99,7 @@ def test_adding_a_data_set(corpus, tmp_path, monkeypatch):
     (tmp_path / "clinic").mkdir()
     path = save(tmp_path / "clinic/a.wav", heart("murmur"))
     [recording] = [one for one in datasets.read_for_mode(tmp_path, "heart", print) if one.path == path]
-    assert (list(HeartStage.pools_of(None, recording)), list(LungStage.pools_of(None, recording))) == (
+    assert (list(HeartScenes.pools_of(None, recording)), list(LungScenes.pools_of(None, recording))) == (
         ["adult_murmur"],
         [],
     )

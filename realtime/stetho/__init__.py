@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from stetho.dsp.frontend import FrontEnd
     from stetho.dsp.spec import FeatureSpec
     from stetho.errors import StethoError
-    from stetho.recordings import analyze
+    from stetho.recordings import analyze, load
     from stetho.results import Event, Finding, Placement, Summary, Update
 
 # ONNX Runtime's own builds report their use to Microsoft unless this is set before they load.
@@ -26,6 +26,7 @@ __all__ = [
     "Summary",
     "Update",
     "analyze",
+    "load",
 ]
 
 _HOMES = {
@@ -34,6 +35,7 @@ _HOMES = {
     "FrontEnd": "dsp.frontend",
     "StethoError": "errors",
     "analyze": "recordings",
+    "load": "recordings",
 }
 
 

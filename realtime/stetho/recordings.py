@@ -54,9 +54,9 @@ def load(file: Path | str, *, channel: int | None = None) -> tuple[Floats, int]:
     """A recording's samples and their rate. Of several channels, it gives the one that sounds like a body."""
     with FileSource(file, channel) as source:
         samples = np.concatenate([block.samples for block in source.blocks()], axis=-1)
-    return samples if samples.ndim == 1 else samples[
-        summaries_of(file, BOTH)[0].channel - 1
-    ].copy(), source.rate
+    if samples.ndim > 1:
+        samples = samples[summaries_of(file, BOTH)[0].channel - 1].copy()
+    return samples, source.rate
 
 
 _cached_models = cache(models_for)

@@ -26,12 +26,8 @@ def combine_verdicts(verdicts: Iterable[Verdict]) -> Verdict:
 
 
 def required(findings: "Mapping[str, Finding]") -> "list[Verdict]":
-    """The verdicts that a complete result needs: all but those of optional findings that were not heard."""
-    return [
-        found.verdict
-        for name, found in findings.items()
-        if found.verdict == "present" or not kind_of(name).optional
-    ]
+    """The verdicts that a complete result needs: all but those of optional findings."""
+    return [found.verdict for name, found in findings.items() if not kind_of(name).optional]
 
 
 def gravest(verdicts: Iterable[Verdict]) -> Verdict:

@@ -17,7 +17,7 @@ from stetho_lab.datasets.record import Recording, Span
 from stetho_lab.evaluation import heart
 from stetho_lab.scoring import metrics
 from stetho_lab.scoring.figures import Figure
-from stetho_lab.scoring.listening import Hearing
+from stetho_lab.scoring.listening import Analysis
 from stetho_lab.scoring.metrics import auroc, ratio
 from stetho_lab.scoring.runs import Run
 from stetho_lab.scoring.splits import assign_folds
@@ -64,8 +64,8 @@ def test_the_metrics_on_cases_worked_by_hand():
     )
     events = [Event("S1", 0.2, 0.3), Event("S1", 1.05, 1.15), Event("S1", 1.3, 1.4), Event("S1", 1.82, 1.92)]
     recording = Recording(DATASETS[0], Path(), "a", spans=spans)
-    hearing = Hearing(recording, Summary(None, "heart", 2, "good", [], {}, [], events, ""), [], {}, False)
-    assert heart.sound_matches(hearing) == ("a", 4, 6)
+    analysis = Analysis(recording, Summary(None, "heart", 2, "good", [], {}, [], events, ""), [], {}, False)
+    assert heart.sound_matches(analysis) == ("a", 4, 6)
     cycles = np.array(
         [(0, 0, -1, -1), (0, 0, -1, -1), (1, 0, 1, -1), (1, 1, 1, -1), (0, 1, -1, -1), (0, 1, 1, -1)]
     )
@@ -116,7 +116,7 @@ def test_the_model_card_holds_the_figures_of_the_shipped_weights(mode):
 def test_training_learns_and_repeats_from_its_seed(corpus, mode):
     pytest.importorskip("torch", reason="torch is not installed")
     from stetho_lab.datasets.audio import load_sounds
-    from stetho_lab.training.driver import STAGES
+    from stetho_lab.training.driver import SCENE_MAKERS
     from stetho_lab.training.export import to_onnx
     from stetho_lab.training.loop import fit
 
@@ -129,7 +129,7 @@ def test_training_learns_and_repeats_from_its_seed(corpus, mode):
     sounds = load_sounds(
         read_corpus(corpus, (one for one in DATASETS if one.role not in ("test", "rhythms"))), 4000
     )
-    first, second = (to_onnx(fit(STAGES[mode](recipe, sounds), losses.append)) for _ in range(2))
+    first, second = (to_onnx(fit(SCENE_MAKERS[mode](recipe, sounds), losses.append)) for _ in range(2))
     assert first == second and np.mean(losses[-8:]) < 0.9 * np.mean(losses[:4])
 
 

@@ -50,6 +50,7 @@ thresholds:
   hold: 0.6
   sound: 0.4
   sound_audible: 0.2
+  plain: 0.8
   stretch_s: 9.6
   stretch_doubt: 2.0
   irregular_rhythm_present: 0.6

@@ -31,13 +31,12 @@ shares:
    heart: 0.04, heart_murmur: 0.05, noise: 0.15}
 chances: {move: 0.2, sensor: 0.4, interference: 0.15, drowned: 0.02, respeed: 0.7,
   heartbeat: 0.18, other_device: 0.1, rubbing: 0.18, voice: 0.2, cough: 0.08, wheeze_too: 0.2}
-speed: 0.7}
 speed: [0.75, 1.3]
 
 folds: {0: [], 2: [], 4: [Thinklabs]}
 test_folds: {noise: 1, donateacry: 1}
-prevalence: 0.35
-false_alarms: {wheeze: 0.05, crackles: 0.1}
+prevalence: 0.45
+false_alarms: {wheeze: 0.05, crackles: 0.12}
 
 thresholds:
   audible: 0.75
@@ -51,7 +50,8 @@ thresholds:
   stretch_s: 9.6
   stretch_doubt: 2.5
   drowned: 0.35
-  wheeze_event: 0.55 # the probability at which an event starts
+  plain: 0.89
+  wheeze_event: 0.45 # the probability at which an event starts
   crackles_event: 0.75
   wheeze_share: 2.5
   crackles_share: 1.5

@@ -13,7 +13,7 @@ from stetho_lab.datasets import physionet, vitaldb
 from stetho_lab.datasets.audio import at_lab_rate
 from stetho_lab.datasets.record import Recording
 from stetho_lab.scoring.figures import Figure, figure
-from stetho_lab.scoring.listening import Hearing, Prepare, hear_each, share, verdict_shares
+from stetho_lab.scoring.listening import Analysis, Prepare, hear_each, share, verdict_shares
 from stetho_lab.scoring.runs import Run
 from stetho_lab.synthesis import beats, hearts
 from stetho_lab.synthesis.basics import RATE, from_db
@@ -89,11 +89,11 @@ def rate_figures(donors: Sequence[Recording], run: Run) -> list[Figure]:
     return figures
 
 
-def ecg_figures(hearings: Sequence[Hearing]) -> list[Figure]:
+def ecg_figures(analyses: Sequence[Analysis]) -> list[Figure]:
     """On recordings whose ECG is steady. Its detector often invents a peak at either end, so both ways are given."""
     ecgs = [
         (h, intervals_s)
-        for h in hearings
+        for h in analyses
         if (intervals_s := physionet.ecg_intervals_s(h.recording)) is not None and len(intervals_s) > 5
     ]
     figures = []
@@ -106,7 +106,7 @@ def ecg_figures(hearings: Sequence[Hearing]) -> list[Figure]:
             for h, _, ms in steady
             if (ours := h.summary.beat_variation_ms) is not None
         ]
-        heard = [hearing for hearing, *_ in steady]
+        heard = [analysis for analysis, *_ in steady]
         figures += [
             *figure(f"Heart rate error against the ECG{how}", rates, unit="bpm"),
             *share("… given a rate", heard, lambda h: h.summary.heart_rate_bpm),
@@ -161,9 +161,9 @@ def rhythm_figures(ecgs: Sequence[Recording], donors: Sequence[Recording], run: 
     ]
 
 
-def ordinary_rhythm_figures(title: str, hearings: Sequence[Hearing]) -> list[Figure]:
-    long = [hearing for hearing in hearings if hearing.summary.duration_s > _LENGTH_S]
+def ordinary_rhythm_figures(title: str, analyses: Sequence[Analysis]) -> list[Figure]:
+    long = [analysis for analysis in analyses if analysis.summary.duration_s > _LENGTH_S]
     return [
-        *verdict_shares({"present": f"{title} flagged as irregular"}, hearings, _RHYTHM),
+        *verdict_shares({"present": f"{title} flagged as irregular"}, analyses, _RHYTHM),
         *verdict_shares({"absent": f"{title}, over 20 s, cleared of that"}, long, _RHYTHM),
     ]

@@ -11,7 +11,7 @@ from stetho_lab.datasets.record import Recording
 from stetho_lab.evaluation import beats, robustness
 from stetho_lab.scoring.figures import Figure, figure
 from stetho_lab.scoring.listening import (
-    Hearing,
+    Analysis,
     called,
     hear_all,
     scored,
@@ -37,29 +37,29 @@ _TOLERANCE_S, _LOOPED_S = 0.06, 15
 
 
 def _visits(
-    hearings: Iterable[Hearing], rule: Callable[[list[Verdict]], Verdict]
+    analyses: Iterable[Analysis], rule: Callable[[list[Verdict]], Verdict]
 ) -> list[tuple[str, str, Verdict]]:
-    return visit_verdicts(((h.recording, h.verdict("murmur")) for h in hearings), rule)
+    return visit_verdicts(((h.recording, h.verdict("murmur")) for h in analyses), rule)
 
 
-def sound_matches(hearing: Hearing) -> tuple[str, int, int]:
+def sound_matches(analysis: Analysis) -> tuple[str, int, int]:
     """(patient, twice the matches, sounds annotated plus sounds found in annotated time): F1 as a ratio."""
-    spans = hearing.recording.spans
+    spans = analysis.recording.spans
     starts, ends = np.array([span.start_s for span in spans]), np.array([span.end_s for span in spans])
     matches = total = 0
     for kind in ("S1", "S2"):
         true = np.array([(span.start_s + span.end_s) / 2 for span in spans if span.label == kind])
-        found = np.array([(e.start_s + e.end_s) / 2 for e in hearing.summary.events if e.type == kind])
+        found = np.array([(e.start_s + e.end_s) / 2 for e in analysis.summary.events if e.type == kind])
         found = found[((found[:, None] >= starts) & (found[:, None] <= ends)).any(axis=1)]
         near = np.abs(found[:, None] - true) <= _TOLERANCE_S
         matches, total = (
             matches + min(near.any(axis=0).sum(), near.any(axis=1).sum()),
             total + len(true) + len(found),
         )
-    return hearing.patient, 2 * matches, total
+    return analysis.patient, 2 * matches, total
 
 
-def _patient_figures(children: Sequence[Hearing]) -> list[Figure]:
+def _patient_figures(children: Sequence[Analysis]) -> list[Figure]:
     figures = figure(
         "Murmur weighted accuracy, by the majority rule", earnings(_visits(children, combine_verdicts)), ratio
     )
@@ -77,7 +77,7 @@ def _patient_figures(children: Sequence[Hearing]) -> list[Figure]:
     return figures
 
 
-def _murmur_figures(children: Sequence[Hearing]) -> list[Figure]:
+def _murmur_figures(children: Sequence[Analysis]) -> list[Figure]:
     return [
         *_patient_figures(children),
         *figure("Murmur AUROC, recordings", scored(children, "murmur"), auroc),
@@ -92,7 +92,7 @@ def _murmur_figures(children: Sequence[Hearing]) -> list[Figure]:
     ]
 
 
-def _adult_figures(adults: Sequence[Hearing]) -> list[Figure]:
+def _adult_figures(adults: Sequence[Analysis]) -> list[Figure]:
     return [
         *figure("Adult murmur, unseen source: AUROC", scored(adults, "murmur"), auroc),
         *verdict_figures("Adult murmur, unseen source", adults, "murmur"),
@@ -103,11 +103,11 @@ def _adult_figures(adults: Sequence[Hearing]) -> list[Figure]:
     ]
 
 
-def _description_figures(title: str, hearings: Iterable[Hearing]) -> list[Figure]:
+def _description_figures(title: str, analyses: Iterable[Analysis]) -> list[Figure]:
     """Of the murmurs that were heard."""
     found = [
         (h.patient, true, h.summary.findings["murmur"].details)
-        for h in hearings
+        for h in analyses
         if (true := h.recording.murmur) and h.verdict("murmur") == "present"
     ]
     timed = [
@@ -162,10 +162,10 @@ def teaching_figures(clips: Sequence[Recording], run: Run) -> list[Figure]:
     return [one.without_interval() for one in figures]
 
 
-def _by_group(hearings: Sequence[Hearing], group_of: Callable[[Recording], str]) -> list[Figure]:
+def _by_group(analyses: Sequence[Analysis], group_of: Callable[[Recording], str]) -> list[Figure]:
     groups = defaultdict(list)
-    for hearing in hearings:
-        groups[group_of(hearing.recording) or "not given"].append(hearing)
+    for analysis in analyses:
+        groups[group_of(analysis.recording) or "not given"].append(analysis)
     return [one for name in sorted(groups) for one in verdict_figures(name, groups[name], "murmur")]
 
 
@@ -174,7 +174,7 @@ def evaluate(recordings: Sequence[Recording], run: Run) -> Page:
     grown = [one for one in recordings if one.dataset is physionet.DATASET]
     children = hear_all([one for one in recordings if one.dataset is circor.DATASET], stranger, block_s=1)
     unseen = hear_all([one for one in grown if one.source in "ac"], run.stranger_to_source)
-    adults = [hearing for hearing in unseen if hearing.recording.findings]
+    adults = [analysis for analysis in unseen if analysis.recording.findings]
     healthy = hear_all([one for one in grown if one.category == "normal"], stranger)
     lungs = hear_all(
         [
@@ -184,7 +184,7 @@ def evaluate(recordings: Sequence[Recording], run: Run) -> Page:
         ],
         stranger,
     )
-    donors = beats.donors_among([hearing.recording for hearing in (*children, *healthy[::4])])
+    donors = beats.donors_among([analysis.recording for analysis in (*children, *healthy[::4])])
     described = (h for h in children if h.recording.groups["site"] == h.recording.groups["loudest site"])
 
     page.add_figures(

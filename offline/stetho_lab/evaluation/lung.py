@@ -13,7 +13,7 @@ from stetho_lab.datasets.record import DataSet, Recording, Span
 from stetho_lab.evaluation import breaths, robustness, slow_breaths
 from stetho_lab.scoring import listening, metrics
 from stetho_lab.scoring.figures import Figure, figure
-from stetho_lab.scoring.listening import Hearing, hear_all, scored, share, verdict_figures, verdict_shares
+from stetho_lab.scoring.listening import Analysis, hear_all, scored, share, verdict_figures, verdict_shares
 from stetho_lab.scoring.metrics import auroc, median
 from stetho_lab.scoring.page import Page
 from stetho_lab.scoring.runs import Run
@@ -24,23 +24,23 @@ _SIMULATED_S = 20
 _SETTLED_S = 3.0  # nothing is shown until breathing is confirmed, so earlier onsets are not timed
 
 
-def _finding_figures(title: str, hearings: Sequence[Hearing]) -> list[Figure]:
+def _finding_figures(title: str, analyses: Sequence[Analysis]) -> list[Figure]:
     return [
         one
         for name in FINDINGS
-        for one in figure(f"{title}, {name}: AUROC", scored(hearings, name), auroc)
-        + verdict_figures(f"{title}, {name}", hearings, name)
+        for one in figure(f"{title}, {name}: AUROC", scored(analyses, name), auroc)
+        + verdict_figures(f"{title}, {name}", analyses, name)
     ]
 
 
-def _rate_figures(hearings: Sequence[Hearing]) -> list[Figure]:
-    def annotated(hearing: Hearing) -> float:
-        return 60 / float(np.median([span.end_s - span.start_s for span in hearing.recording.spans]))
+def _rate_figures(analyses: Sequence[Analysis]) -> list[Figure]:
+    def annotated(analysis: Analysis) -> float:
+        return 60 / float(np.median([span.end_s - span.start_s for span in analysis.recording.spans]))
 
     errors = [
-        (h.patient, abs(ours - annotated(h))) for h in hearings if (ours := h.summary.breath_rate_per_min)
+        (h.patient, abs(ours - annotated(h))) for h in analyses if (ours := h.summary.breath_rate_per_min)
     ]
-    given = [(h.patient, h.summary.breath_rate_per_min is not None) for h in hearings]
+    given = [(h.patient, h.summary.breath_rate_per_min is not None) for h in analyses]
     return [
         *figure("Breath rate error, ICBHI: mean", errors, unit="a minute"),
         *figure("… median", errors, median, "a minute"),
@@ -48,17 +48,17 @@ def _rate_figures(hearings: Sequence[Hearing]) -> list[Figure]:
     ]
 
 
-def _onset_figures(title: str, hearings: Iterable[Hearing], kind: str) -> list[Figure]:
+def _onset_figures(title: str, analyses: Iterable[Analysis], kind: str) -> list[Figure]:
     delays_ms, found = [], []
-    for hearing in hearings:
-        for span in (s for s in hearing.recording.spans if s.label == kind and s.start_s > _SETTLED_S):
+    for analysis in analyses:
+        for span in (s for s in analysis.recording.spans if s.label == kind and s.start_s > _SETTLED_S):
             shown = [
                 at_s
-                for e, at_s in hearing.shown_at_s.items()
+                for e, at_s in analysis.shown_at_s.items()
                 if e.type == kind and e.start_s < span.end_s and e.end_s > span.start_s
             ]
-            delays_ms += [(hearing.patient, 1000 * (min(shown) - span.start_s))] if shown else []
-            found.append((hearing.patient, bool(shown)))
+            delays_ms += [(analysis.patient, 1000 * (min(shown) - span.start_s))] if shown else []
+            found.append((analysis.patient, bool(shown)))
     return [
         *figure(f"Onset to display, {title}: median", delays_ms, median, "ms"),
         *figure("… shown at all", found, unit="%"),
@@ -80,7 +80,7 @@ def _simulated_sound(recording: Recording) -> Sound:
 
 def figures(
     recordings: Sequence[Recording], run: Run, on_test: bool = True
-) -> tuple[list[Figure], dict[str, list[Hearing]]]:
+) -> tuple[list[Figure], dict[str, list[Analysis]]]:
     """With `on_test` off, the held-out training patients stand in for the test sets, to compare recipes blind."""
 
     def tested(recording: Recording) -> bool:
@@ -167,8 +167,8 @@ def evaluate(recordings: Sequence[Recording], run: Run, blind: bool = False) -> 
         page.add_confusion(f"Recordings, {name}", pairs, ("present", "unsure", "absent"))
     page.add_seconds_heard(children)
     devices = defaultdict(list)
-    for hearing in (*adults, *unseen):
-        devices[f"{hearing.recording.dataset.name} {hearing.recording.source}"].append(hearing)
+    for analysis in (*adults, *unseen):
+        devices[f"{analysis.recording.dataset.name} {analysis.recording.source}"].append(analysis)
     page.add_figures(
         "By device", [one for name in sorted(devices) for one in _finding_figures(name, devices[name])]
     )

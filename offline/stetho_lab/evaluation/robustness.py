@@ -12,7 +12,7 @@ from stetho.recordings import load
 from stetho_lab.datasets.audio import at_lab_rate
 from stetho_lab.datasets.record import DataSet, Publisher, Recording
 from stetho_lab.scoring.figures import Figure, figure
-from stetho_lab.scoring.listening import Hearing, hear_all, hear_each, verdict_shares, whole
+from stetho_lab.scoring.listening import Analysis, hear_all, hear_each, verdict_shares, whole
 from stetho_lab.scoring.runs import Run
 from stetho_lab.synthesis import noise
 from stetho_lab.synthesis.basics import RATE, rms
@@ -58,8 +58,10 @@ def false_verdicts(recordings: Sequence[Recording], run: Run) -> list[Figure]:
         _TICK_S,
     )
 
-    def rows(hearings: Sequence[Hearing], went_wrong: Callable[[Hearing], object]) -> list[tuple[str, bool]]:
-        return [(h.recording.path.name + h.patient, bool(went_wrong(h))) for h in hearings]
+    def rows(
+        analyses: Sequence[Analysis], went_wrong: Callable[[Analysis], object]
+    ) -> list[tuple[str, bool]]:
+        return [(h.recording.path.name + h.patient, bool(went_wrong(h))) for h in analyses]
 
     return [
         *figure("Noise, speech and crying given a verdict", rows(real, lambda h: h.ever_judged), unit="%"),
@@ -80,9 +82,9 @@ def _distorted(recording: Recording) -> Sound:
     return DISTORTIONS[_distortion_of(recording)](*whole(recording))
 
 
-def changed_verdicts(clean: Sequence[Hearing], run: Run) -> list[Figure]:
+def changed_verdicts(clean: Sequence[Analysis], run: Run) -> list[Figure]:
     """The same recordings again, each through one of the distortions."""
-    distorted = hear_all([hearing.recording for hearing in clean], run.stranger_to_patient, _distorted)
+    distorted = hear_all([analysis.recording for analysis in clean], run.stranger_to_patient, _distorted)
     pairs = [
         (before.patient, _distortion_of(before.recording), {before.verdict(name), after.verdict(name)})
         for before, after in zip(clean, distorted, strict=True)
@@ -120,15 +122,15 @@ def _long(recording: Recording) -> Sound:
     return np.resize(at_lab_rate(recording), _LONG_S * RATE), RATE
 
 
-def never_averaged_away(hearings: Sequence[Hearing], finding: str, run: Run) -> list[Figure]:
+def never_averaged_away(analyses: Sequence[Analysis], finding: str, run: Run) -> list[Figure]:
     """Clear sound, then with no lift 10 s of a finding that is heard by itself; and clear sound alone for minutes."""
     stranger = run.stranger_to_patient
-    free = [h for h in hearings if h.recording.findings.get(finding) is False]
+    free = [h for h in analyses if h.recording.findings.get(finding) is False]
     clear: dict[Path | None, list[Recording]] = defaultdict(list)
-    for hearing in (h for h in free if h.verdict(finding) == "absent"):
-        clear[stranger(hearing.recording)].append(hearing.recording)
+    for analysis in (h for h in free if h.verdict(finding) == "absent"):
+        clear[stranger(analysis.recording)].append(analysis.recording)
     having = [
-        h.recording for h in hearings if h.recording.findings.get(finding) and clear[stranger(h.recording)]
+        h.recording for h in analyses if h.recording.findings.get(finding) and clear[stranger(h.recording)]
     ]
     alone = [
         h.recording

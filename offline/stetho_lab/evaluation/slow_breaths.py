@@ -9,7 +9,7 @@ from stetho.dsp.bandpass import Bandpass
 from stetho_lab.datasets.audio import at_lab_rate
 from stetho_lab.datasets.record import Recording
 from stetho_lab.scoring.figures import Figure, figure
-from stetho_lab.scoring.listening import Hearing, hear_all, hear_each, share, verdict_shares, whole
+from stetho_lab.scoring.listening import Analysis, hear_all, hear_each, share, verdict_shares, whole
 from stetho_lab.scoring.runs import Run
 from stetho_lab.synthesis.basics import RATE, band_levels, lay, rms
 from stetho_lab.synthesis.distortions import Sound
@@ -37,8 +37,8 @@ def _pasted(donor: Recording, recording: Recording) -> Sound:
     return sound, RATE
 
 
-def _sound_figures(title: str, hearings: Sequence[Hearing]) -> list[Figure]:
-    healthy = [hearing for hearing in hearings if hearing.recording.findings]
+def _sound_figures(title: str, analyses: Sequence[Analysis]) -> list[Figure]:
+    healthy = [analysis for analysis in analyses if analysis.recording.findings]
     return [
         *verdict_shares(
             {"present": f"{title}: called crackles", "absent": f"{title}: cleared of crackles"},

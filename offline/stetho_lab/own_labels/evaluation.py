@@ -12,7 +12,7 @@ from stetho.models.model import load_model, shipped_path
 from stetho_lab.cache import file_digest
 from stetho_lab.datasets.record import Recording
 from stetho_lab.scoring.figures import Figure, figure
-from stetho_lab.scoring.listening import Hearing, hear_all, scored, verdict_figures
+from stetho_lab.scoring.listening import Analysis, hear_all, scored, verdict_figures
 from stetho_lab.scoring.metrics import auroc
 from stetho_lab.scoring.page import Page
 from stetho_lab.scoring.text import users_text_in_plots
@@ -37,19 +37,19 @@ def _strangers(recordings: list[Recording], model_path: Path, warnings: list[str
     return strangers or recordings
 
 
-def _figures(name: str, hearings: Sequence[Hearing]) -> list[Figure]:
-    unsure = [(h.patient, h.summary.findings[name].verdict == "unsure") for h in hearings]
+def _figures(name: str, analyses: Sequence[Analysis]) -> list[Figure]:
+    unsure = [(h.patient, h.summary.findings[name].verdict == "unsure") for h in analyses]
     return [
-        *figure(f"{name}: AUROC", scored(hearings, name), auroc),
-        *verdict_figures(name, hearings, name),
+        *figure(f"{name}: AUROC", scored(analyses, name), auroc),
+        *verdict_figures(name, analyses, name),
         *figure(f"{name}: unsure", unsure, unit="%"),
     ]
 
 
-def _marked_events(name: str, hearings: Sequence[Hearing]) -> list[Figure]:
+def _marked_events(name: str, analyses: Sequence[Analysis]) -> list[Figure]:
     rows = [
         (h.patient, any(e.type == name and e.start_s < end_s and start_s < e.end_s for e in h.summary.events))
-        for h in hearings
+        for h in analyses
         for start_s, end_s, label in h.recording.spans
         if label.casefold() == name
     ]
@@ -80,32 +80,32 @@ def evaluate_labels(
         )
         for one in _strangers(recordings, path, warnings)
     ]
-    hearings = hear_all(relabelled, lambda recording: path)
+    analyses = hear_all(relabelled, lambda recording: path)
 
     page = Page(f"{model.name} on your labels")
     for text in filter(None, [model.caveat, *warnings]):
         page.add_text(text)
     page.add_text(
-        f"{len(hearings)} recordings of {len({h.patient for h in hearings})} patients. "
+        f"{len(analyses)} recordings of {len({h.patient for h in analyses})} patients. "
         "An unsure verdict counts as wrong in sensitivity and specificity."
     )
     timed = [name for name in names if kind_of(name, mode).mark]
     page.add_figures(
         "All recordings",
-        [one for name in names for one in _figures(name, hearings)]
-        + [one for name in timed for one in _marked_events(name, hearings)],
+        [one for name in names for one in _figures(name, analyses)]
+        + [one for name in timed for one in _marked_events(name, analyses)],
     )
     with users_text_in_plots():
-        page.add_roc({name: scored(hearings, name) for name in names})
+        page.add_roc({name: scored(analyses, name) for name in names})
         for name in names:
             pairs = [
                 (_VERDICTS[not h.recording.findings[name]], h.summary.findings[name].verdict)
-                for h in hearings
+                for h in analyses
             ]
             page.add_confusion(name, pairs, _VERDICTS)
     devices = sorted({one.source for one in relabelled})
     for device in devices if len(devices) > 1 else ():
-        some = [h for h in hearings if h.recording.source == device]
+        some = [h for h in analyses if h.recording.source == device]
         page.add_figures(
             f"Device {device or 'not given'}", [one for name in names for one in _figures(name, some)]
         )

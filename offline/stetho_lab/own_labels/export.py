@@ -20,7 +20,7 @@ from stetho_lab.training.network import Network
 
 _PREFIX = "shipped/"
 # As log-odds. Classes are drawn equally often in training, so a verdict needs about three to one.
-_THRESHOLDS = {"scale": 1.0, "bias": 0.0, "present": 1.0, "absent": -1.0, "share": 0.0}
+_THRESHOLDS = {"scale": 1.0, "bias": 0.0, "present": 1.0, "absent": -1.0, "share": 0.0, "recurring": 0.0}
 
 
 def label_card(mode: str, findings: Sequence[str]) -> ModelCard:

@@ -15,7 +15,7 @@ from stetho_lab.own_labels.network import LabelNetwork
 from stetho_lab.training.loop import fit
 from stetho_lab.training.network import Network
 from stetho_lab.training.recipe import Recipe, load_recipe
-from stetho_lab.training.scenes import PHASES, Bag, Piece, Stage
+from stetho_lab.training.scenes import PHASES, Bag, Piece, SceneMaker
 
 _SHORTER_RUN = {"steps": 1000, "batch": 16, "scene_frames": 300}
 _FIXED = ("mode", "views", "mean_frames", "lag_frames")  # both networks read the same features
@@ -37,7 +37,7 @@ def output_names(findings: Sequence[str]) -> list[str]:
     return [*_HELPERS, *(name + part for name in findings for part in ("", "_weight"))]
 
 
-class LabelStage(Stage):
+class LabelScenes(SceneMaker):
     """Draws every class equally often. A recording's `findings` are its labels."""
 
     FRAME_TARGETS = ("phase", "contact")
@@ -88,12 +88,12 @@ def train_labels(
     start_from: str | None,
     on_step: Callable[[float], None],
 ) -> Network:
-    stage = LabelStage(recipe, sounds, findings)
+    maker = LabelScenes(recipe, sounds, findings)
     torch.manual_seed(recipe.seed)
-    start = LabelNetwork(recipe, len(stage.OUTPUTS), colour_jitter_db)
+    start = LabelNetwork(recipe, len(maker.OUTPUTS), colour_jitter_db)
     if start_from:
-        start.start_from(start_path(recipe.mode, start_from).read_bytes(), stage.OUTPUTS)
-    network = fit(stage, on_step, start)
+        start.start_from(start_path(recipe.mode, start_from).read_bytes(), maker.OUTPUTS)
+    network = fit(maker, on_step, start)
     if not all(np.isfinite(weights.detach().numpy()).all() for weights in network.parameters()):
         raise StethoError("training diverged; lower learning_rate")
     return network

@@ -21,7 +21,7 @@ Prepare = Callable[[Recording], Sound]
 
 
 @dataclass(frozen=True)
-class Hearing:
+class Analysis:
     recording: Recording
     summary: Summary
     probabilities: list[dict[str, float]]
@@ -38,11 +38,11 @@ class Hearing:
         return self.summary.findings[finding].verdict
 
 
-def hear(recording: Recording, model_path: Path, prepare: Prepare, block_s: float) -> Hearing:
+def hear(recording: Recording, model_path: Path, prepare: Prepare, block_s: float) -> Analysis:
     (samples, rate), model = prepare(recording), cached_model(model_path)
     analyzer, block = Analyzer(model.card.mode, rate, model), round(min(block_s, 1e5) * rate)
     updates = [analyzer.push(samples[start : start + block]) for start in range(0, len(samples), block)]
-    return Hearing(
+    return Analysis(
         recording,
         analyzer.summary(str(recording.path)),
         [{name: found.probability for name, found in update.findings.items()} for update in updates],
@@ -58,7 +58,7 @@ def whole(recording: Recording) -> Sound:
 
 def hear_each(
     cases: Iterable[tuple[Recording, Path | None, Prepare]], block_s: float = np.inf
-) -> list[Hearing]:
+) -> list[Analysis]:
     """Recordings that no model is a stranger to are left out."""
     return in_parallel(
         "Listening", hear, [(one, path, prepare, block_s) for one, path, prepare in cases if path]
@@ -70,49 +70,49 @@ def hear_all(
     model_for: Callable[[Recording], Path | None],
     prepare: Prepare = whole,
     block_s: float = np.inf,
-) -> list[Hearing]:
+) -> list[Analysis]:
     return hear_each(((one, model_for(one), prepare) for one in recordings), block_s)
 
 
-def scored(hearings: Iterable[Hearing], finding: str) -> list[tuple[str, bool, float]]:
+def scored(analyses: Iterable[Analysis], finding: str) -> list[tuple[str, bool, float]]:
     """(patient, truth, probability) wherever the truth is known."""
-    known = (h for h in hearings if finding in h.recording.findings)
+    known = (h for h in analyses if finding in h.recording.findings)
     return [
         (h.patient, h.recording.findings[finding], h.summary.findings[finding].probability) for h in known
     ]
 
 
-def called(hearings: Iterable[Hearing], finding: str, truth: bool, verdict: str) -> list[tuple[str, bool]]:
+def called(analyses: Iterable[Analysis], finding: str, truth: bool, verdict: str) -> list[tuple[str, bool]]:
     """Whether each recording with that truth got that verdict."""
-    chosen = (h for h in hearings if h.recording.findings.get(finding) == truth)
+    chosen = (h for h in analyses if h.recording.findings.get(finding) == truth)
     return [(h.patient, h.summary.findings[finding].verdict == verdict) for h in chosen]
 
 
-def verdict_figures(title: str, hearings: Sequence[Hearing], finding: str) -> list[Figure]:
+def verdict_figures(title: str, analyses: Sequence[Analysis], finding: str) -> list[Figure]:
     """An unsure verdict counts as wrong in both."""
     return [
-        *figure(f"{title}: sensitivity", called(hearings, finding, True, "present")),
-        *figure(f"{title}: specificity", called(hearings, finding, False, "absent")),
+        *figure(f"{title}: sensitivity", called(analyses, finding, True, "present")),
+        *figure(f"{title}: specificity", called(analyses, finding, False, "absent")),
     ]
 
 
-def time_to_verdict(hearings: Iterable[Hearing]) -> list[tuple[str, float]]:
+def time_to_verdict(analyses: Iterable[Analysis]) -> list[tuple[str, float]]:
     findings = (
         (h.patient, found)
-        for h in hearings
+        for h in analyses
         for name, found in h.summary.findings.items()
         if not kind_of(name).optional
     )
     return [(patient, found.decided_at_s) for patient, found in findings if found.decided_at_s is not None]
 
 
-def share(name: str, hearings: Iterable[Hearing], holds: Callable[[Hearing], object]) -> list[Figure]:
-    return figure(name, [(hearing.patient, bool(holds(hearing))) for hearing in hearings], unit="%")
+def share(name: str, analyses: Iterable[Analysis], holds: Callable[[Analysis], object]) -> list[Figure]:
+    return figure(name, [(analysis.patient, bool(holds(analysis))) for analysis in analyses], unit="%")
 
 
-def verdict_shares(names: dict[Verdict, str], hearings: Sequence[Hearing], finding: str) -> list[Figure]:
-    """The share of the hearings that got each of those verdicts, under its name."""
-    judged = [hearing for hearing in hearings if finding in hearing.summary.findings]
+def verdict_shares(names: dict[Verdict, str], analyses: Sequence[Analysis], finding: str) -> list[Figure]:
+    """The share of the analyses that got each of those verdicts, under its name."""
+    judged = [analysis for analysis in analyses if finding in analysis.summary.findings]
     rows = {
         name: [(h.patient, h.verdict(finding) == verdict) for h in judged] for verdict, name in names.items()
     }

@@ -16,7 +16,7 @@ from stetho_lab.scoring.figures import Figure
 from stetho_lab.scoring.metrics import auroc
 
 if TYPE_CHECKING:
-    from stetho_lab.scoring.listening import Hearing
+    from stetho_lab.scoring.listening import Analysis
 
 Scored = Mapping[str, Sequence[tuple[str, bool, float]]]
 _STYLE = """body{font:15px/1.45 system-ui,sans-serif;max-width:62rem;margin:2rem auto;padding:0 1rem}
@@ -88,14 +88,14 @@ class Page:
                     truth, answers, labels=labels, ax=axes, colorbar=False, cmap="Blues"
                 )
 
-    def add_seconds_heard(self, hearings: "Sequence[Hearing]") -> None:
-        """The hearings must have been played in blocks of one second."""
+    def add_seconds_heard(self, analyses: "Sequence[Analysis]") -> None:
+        """The analyses must have been played in blocks of one second."""
         seconds = range(1, 16)
         with self.plot("Accuracy against seconds heard", xlabel="Seconds", ylabel="AUROC") as axes:
-            for name in sorted({name for hearing in hearings for name in hearing.recording.findings}):
+            for name in sorted({name for analysis in analyses for name in analysis.recording.findings}):
                 known = [
                     (h.recording.findings[name], h.probabilities)
-                    for h in hearings
+                    for h in analyses
                     if name in h.recording.findings
                 ]
                 rows = [[(truth, path[:second][-1][name]) for truth, path in known] for second in seconds]

@@ -12,7 +12,7 @@ from stetho.errors import StethoError
 from stetho.models.thresholds import FindingThresholds, Thresholds
 from stetho.results import Verdict, combine_verdicts
 from stetho_lab.datasets.record import Recording
-from stetho_lab.scoring.listening import Hearing
+from stetho_lab.scoring.listening import Analysis
 from stetho_lab.scoring.metrics import earnings, ratio, visit_verdicts
 from stetho_lab.training.recipe import Recipe
 
@@ -32,8 +32,8 @@ def _rules(thresholds: dict[str, float], name: str) -> Rules:
     return Rules(Thresholds.read(thresholds), FindingThresholds.read(thresholds, name))
 
 
-def _fit_finding(name: str, hearings: Sequence[Hearing], recipe: Recipe) -> dict[str, float]:
-    known = [h for h in hearings if name in h.recording.findings and h.weighed]
+def _fit_finding(name: str, analyses: Sequence[Analysis], recipe: Recipe) -> dict[str, float]:
+    known = [h for h in analyses if name in h.recording.findings and h.weighed]
     truth = np.array([h.recording.findings[name] for h in known])
     if len(set(truth)) < 2:
         raise StethoError(
@@ -58,11 +58,11 @@ def _fit_finding(name: str, hearings: Sequence[Hearing], recipe: Recipe) -> dict
     }
 
 
-def _verdict(hearing: Hearing, name: str, rules: Rules) -> Verdict:
+def _verdict(analysis: Analysis, name: str, rules: Rules) -> Verdict:
     """As the Analyzer would end up, leaving out the path that the evidence took."""
     return combine_verdicts(
         rules.verdict(evidence[name], heard, heard.noisiness > rules.shared.noisy)
-        for heard, evidence in hearing.weighed
+        for heard, evidence in analysis.weighed
     )
 
 
@@ -78,9 +78,9 @@ def _merit(name: str, verdicts: list[tuple[Recording, Verdict]]) -> float:
     return sum(float(np.mean(each)) for each in earned.values())
 
 
-def calibrate(hearings: Sequence[Hearing], findings: Sequence[str], recipe: Recipe) -> dict[str, float]:
-    """`hearings` must come from models with neutral thresholds."""
-    fitted = {key: value for name in findings for key, value in _fit_finding(name, hearings, recipe).items()}
+def calibrate(analyses: Sequence[Analysis], findings: Sequence[str], recipe: Recipe) -> dict[str, float]:
+    """`analyses` must come from models with neutral thresholds."""
+    fitted = {key: value for name in findings for key, value in _fit_finding(name, analyses, recipe).items()}
 
     def thresholds(gap: float, noisy: float) -> dict[str, float]:
         absent = {
@@ -95,7 +95,7 @@ def calibrate(hearings: Sequence[Hearing], findings: Sequence[str], recipe: Reci
     def merit(chosen: dict[str, float]) -> float:
         rules = {name: _rules(chosen, name) for name in findings}
         return sum(
-            _merit(name, [(h.recording, _verdict(h, name, rules[name])) for h in hearings])
+            _merit(name, [(h.recording, _verdict(h, name, rules[name])) for h in analyses])
             for name in findings
         )
 

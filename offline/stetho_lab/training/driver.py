@@ -20,28 +20,28 @@ from stetho_lab.scoring.splits import assign_folds
 from stetho_lab.synthesis.basics import RATE
 from stetho_lab.training.calibration import calibrate, neutral_thresholds
 from stetho_lab.training.export import to_onnx, with_card
-from stetho_lab.training.heart_scenes import HeartStage
+from stetho_lab.training.heart_scenes import HeartScenes
 from stetho_lab.training.loop import fit
-from stetho_lab.training.lung_scenes import LungStage
+from stetho_lab.training.lung_scenes import LungScenes
 from stetho_lab.training.recipe import CALIBRATION_SETTINGS, Recipe
 from stetho_lab.training.rhythm import fit_rhythm
-from stetho_lab.training.scenes import Stage
+from stetho_lab.training.scenes import SceneMaker
 from stetho_lab.workers import in_parallel
 
-STAGES: dict[str, type[Stage]] = {"heart": HeartStage, "lung": LungStage}
+SCENE_MAKERS: dict[str, type[SceneMaker]] = {"heart": HeartScenes, "lung": LungScenes}
 
 
 def _save(
     path: Path, graph: bytes, recipe: Recipe, thresholds: dict[str, float], weights: dict[str, Any]
 ) -> None:
-    stage, features = STAGES[recipe.mode], (tuple(recipe.views), recipe.mean_frames, recipe.lag_frames)
-    card = ModelCard(recipe.mode, *features, stage.OUTPUTS, thresholds, stage.FINDINGS, weights=weights)
+    maker, features = SCENE_MAKERS[recipe.mode], (tuple(recipe.views), recipe.mean_frames, recipe.lag_frames)
+    card = ModelCard(recipe.mode, *features, maker.OUTPUTS, thresholds, maker.FINDINGS, weights=weights)
     with explained(path):
         replace_file(path, with_card(graph, card))
 
 
 def _train_one(recipe: Recipe, corpus: list[Recording], chosen: list[Recording], path: Path) -> None:
-    stage, sounds, losses = STAGES[recipe.mode], load_sounds(corpus, RATE), []
+    maker, sounds, losses = SCENE_MAKERS[recipe.mode], load_sounds(corpus, RATE), []
 
     def report(loss: float) -> None:
         losses.append(loss)
@@ -51,8 +51,8 @@ def _train_one(recipe: Recipe, corpus: list[Recording], chosen: list[Recording],
                 file=sys.stderr,
             )
 
-    network = fit(stage(recipe, {recording: sounds[recording] for recording in chosen}), report)
-    _save(path, to_onnx(network), recipe, neutral_thresholds(recipe, stage.FINDINGS), {})
+    network = fit(maker(recipe, {recording: sounds[recording] for recording in chosen}), report)
+    _save(path, to_onnx(network), recipe, neutral_thresholds(recipe, maker.FINDINGS), {})
 
 
 def _claim(run: Run, recipe: Recipe) -> None:
@@ -72,17 +72,17 @@ def _claim(run: Run, recipe: Recipe) -> None:
 
 
 def calibrate_run(run: Run, recipe: Recipe, recordings: list[Recording]) -> None:
-    findings, paths = STAGES[recipe.mode].FINDINGS, {fold: run.fold_path(fold) for fold in recipe.folds}
+    findings, paths = SCENE_MAKERS[recipe.mode].FINDINGS, {fold: run.fold_path(fold) for fold in recipe.folds}
     for path in paths.values():
         _save(path, path.read_bytes(), recipe, neutral_thresholds(recipe, findings), {})
     own = [one for one in recordings if one.dataset.organ == recipe.mode]
-    hearings = hear_all((one for one in own if one.dataset.calibrates), run.stranger_to_patient)
+    analyses = hear_all((one for one in own if one.dataset.calibrates), run.stranger_to_patient)
     scored_on: list[tuple[int | None, Path]] = [*paths.items(), (None, run.model_path)]
     for fold, path in scored_on:
         # A fold's model is scored on that fold, so its thresholds and its rhythm come from the others.
-        others = [hearing for hearing in hearings if run.fold_of(hearing.recording) != fold]
+        others = [analysis for analysis in analyses if run.fold_of(analysis.recording) != fold]
         ecgs = [one for one in own if one.dataset.role == "rhythms" and run.fold_of(one) != fold]
-        rhythm = fit_rhythm(ecgs, (hearing.summary.beat_intervals_s for hearing in others), recipe.seed)
+        rhythm = fit_rhythm(ecgs, (analysis.summary.beat_intervals_s for analysis in others), recipe.seed)
         weights = {"irregular_rhythm": rhythm} if rhythm else load_model(recipe.mode).card.weights
         _save(path, path.read_bytes(), recipe, calibrate(others, findings, recipe), weights)
 

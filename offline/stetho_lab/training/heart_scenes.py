@@ -8,7 +8,7 @@ from stetho.arrays import Floats
 from stetho_lab.datasets.record import HEART_STATES, Murmur, Recording
 from stetho_lab.synthesis import beats, hearts
 from stetho_lab.synthesis.basics import RATE, band_levels, from_db, log_uniform, rms
-from stetho_lab.training.scenes import Piece, Stage
+from stetho_lab.training.scenes import Piece, SceneMaker
 
 # The share of systole that surely holds a murmur of each timing.
 _SURE_PART = {"early-systolic": (0.0, 0.5), "mid-systolic": (0.3, 0.7), "holosystolic": (0.0, 1.0)}
@@ -24,7 +24,7 @@ def _label_beats(piece: Piece) -> None:
         piece.targets["audible"][max(first, 0) : last] = 1
 
 
-class HeartStage(Stage):
+class HeartScenes(SceneMaker):
     OUTPUTS = (
         *HEART_STATES,
         *("contact", "audible", "other_organ", "murmur_now", "unjudgeable"),

@@ -10,19 +10,19 @@ from torch.nn import functional
 
 from stetho.analysis.pools import PRIOR_FRAMES, weight_label
 from stetho_lab.training.network import Network
-from stetho_lab.training.scenes import PHASES, Scene, Stage
+from stetho_lab.training.scenes import PHASES, Scene, SceneMaker
 
 _FRESH_STEPS = 100
 
 
-def _frame_loss(stage: Stage, logits: Tensor, targets: Tensor) -> Tensor:
-    weights, names = stage.recipe.loss_weights, stage.FRAME_TARGETS[1:]
+def _frame_loss(maker: SceneMaker, logits: Tensor, targets: Tensor) -> Tensor:
+    weights, names = maker.recipe.loss_weights, maker.FRAME_TARGETS[1:]
     phase = targets[..., 0].nan_to_num(-100).long()
     phase_loss = functional.cross_entropy(
         logits[..., :PHASES].flatten(0, 1), phase.flatten(), reduction="sum"
     )
     flags = targets[..., 1:]
-    flag_logits = logits[..., [stage.OUTPUTS.index(name) for name in names]]
+    flag_logits = logits[..., [maker.OUTPUTS.index(name) for name in names]]
     known = flags.isfinite() * torch.tensor([weights[name] for name in names])
     flag_loss = functional.binary_cross_entropy_with_logits(
         flag_logits, flags.nan_to_num(), known, reduction="sum"
@@ -30,12 +30,12 @@ def _frame_loss(stage: Stage, logits: Tensor, targets: Tensor) -> Tensor:
     return (2 * weights["phase"] * phase_loss + flag_loss) / phase.numel()
 
 
-def _bag_loss(stage: Stage, logits: Tensor, scenes: list[Scene]) -> Tensor:
+def _bag_loss(maker: SceneMaker, logits: Tensor, scenes: list[Scene]) -> Tensor:
     """Pools each labelled stretch as the Analyzer pools a placement."""
     bags = [(n, bag) for n, scene in enumerate(scenes) for bag in scene.bags]
     if not bags:
         return logits.new_zeros(())
-    outputs, frame = stage.OUTPUTS, torch.arange(len(logits))[:, None]
+    outputs, frame = maker.OUTPUTS, torch.arange(len(logits))[:, None]
     gates = [weight_label(bag.label, outputs) for _, bag in bags]
     scene_of = [n for n, _ in bags]
     evidence = logits[:, scene_of, [outputs.index(bag.label) for _, bag in bags]]
@@ -46,7 +46,7 @@ def _bag_loss(stage: Stage, logits: Tensor, scenes: list[Scene]) -> Tensor:
     )
     prior = torch.tensor([1e-4 if bag.label.endswith("_now") else PRIOR_FRAMES for _, bag in bags])
     pooled = (attention * evidence).sum(0) / (attention.sum(0) + prior)
-    weight = weight * torch.tensor([stage.recipe.loss_weights[bag.label] for _, bag in bags])
+    weight = weight * torch.tensor([maker.recipe.loss_weights[bag.label] for _, bag in bags])
     smoothed = 0.01 + 0.98 * value
     return functional.binary_cross_entropy_with_logits(pooled, smoothed, weight, reduction="sum") / len(
         scenes
@@ -64,14 +64,14 @@ def _optimisers(network: Network) -> list[torch.optim.Optimizer]:
 
 
 def fit(
-    stage: Stage, on_step: Callable[[float], None] = lambda loss: None, start: Network | None = None
+    maker: SceneMaker, on_step: Callable[[float], None] = lambda loss: None, start: Network | None = None
 ) -> Network:
     """Train from the recipe's seed on a GPU or one thread, and return the average of the last stretch of weights."""
-    recipe, lag = stage.recipe, stage.recipe.lag_frames
+    recipe, lag = maker.recipe, maker.recipe.lag_frames
     torch.set_num_threads(1)
     torch.manual_seed(recipe.seed)
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    network = (start or Network(recipe, len(stage.OUTPUTS))).train().to(device)
+    network = (start or Network(recipe, len(maker.OUTPUTS))).train().to(device)
     average = torch.optim.swa_utils.AveragedModel(network)
     optimisers = _optimisers(network)
     # bfloat16 is several times faster where the CPU has it, and far slower where it does not.
@@ -83,11 +83,11 @@ def fit(
         share = np.interp(step / recipe.steps, [0, 0.03, 0.35, 0.85, 1], [0.05, 1, 1, 0.15, 0.1])
         # Staging a scene costs about as much as learning from it, so each serves twice.
         again = (
-            [staged[n] for n in stage.rng.integers(len(staged), size=recipe.batch // 2)]
+            [staged[n] for n in maker.rng.integers(len(staged), size=recipe.batch // 2)]
             if step > _FRESH_STEPS
             else []
         )
-        fresh = [stage.scene() for _ in range(recipe.batch - len(again))]
+        fresh = [maker.scene() for _ in range(recipe.batch - len(again))]
         staged += fresh
         scenes = fresh + again
         features = torch.from_numpy(np.stack([scene.features for scene in scenes], axis=1)).to(device)
@@ -96,7 +96,7 @@ def fit(
             with torch.autocast(device, torch.bfloat16, enabled=use_bfloat16):
                 logits = network(features)[0]
             logits = logits[lag:].float()
-            loss = _frame_loss(stage, logits, targets[:-lag]) + _bag_loss(stage, logits, scenes)
+            loss = _frame_loss(maker, logits, targets[:-lag]) + _bag_loss(maker, logits, scenes)
         network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)

@@ -11,7 +11,7 @@ from stetho_lab.datasets.audio import resampled
 from stetho_lab.datasets.record import Recording
 from stetho_lab.synthesis import hearts, lungs
 from stetho_lab.synthesis.basics import RATE, band_levels, from_db, lay, log_uniform, rms
-from stetho_lab.training.scenes import PHASES, Bag, Piece, Stage
+from stetho_lab.training.scenes import PHASES, Bag, Piece, SceneMaker
 
 _SPAN_WEIGHT = 0.3  # a scene holds about three breaths
 _INTRUDERS = ("voice_now", "cough_now", "rubbing_now")
@@ -23,7 +23,7 @@ def _label_quarters(piece: Piece) -> None:
         piece.targets["phase"][at] = PHASES * (at - first) // max(last - first, 1)
 
 
-class LungStage(Stage):
+class LungScenes(SceneMaker):
     OUTPUTS = (
         *(f"breath_quarter_{n + 1}" for n in range(PHASES)),
         *("contact", "audible", "other_organ", "wheeze_now", "crackles_now", *_INTRUDERS, "unjudgeable"),

@@ -72,7 +72,7 @@ class Scene(NamedTuple):
     bags: list[Bag]
 
 
-class Stage(ABC):
+class SceneMaker(ABC):
     """Draws scenes at random. A mode supplies its outputs and how to label a piece of a recording."""
 
     OUTPUTS: ClassVar[tuple[str, ...]]

@@ -17,7 +17,7 @@ from stetho.dsp.spec import checked_rate
 from stetho.errors import StethoError
 from stetho.findings import BOTH, DEFAULT_MODE
 from stetho.models.model import Model, ModelStream, load_model
-from stetho.results import Summary, Update, Verdict
+from stetho.results import Summary, Update, Verdict, required
 
 _CHUNK_FRAMES = 512  # bounds the memory that one push takes, and keeps the network's layers in cache
 
@@ -68,8 +68,8 @@ class Analyzer:
 
     @property
     def verdicts(self) -> list[Verdict]:
-        """Over all placements so far."""
-        return [found.verdict for found in self._tracker.overall.values()]
+        """Those that a complete result needs, over all placements so far."""
+        return required(self._tracker.overall)
 
     def push(self, samples: ArrayLike) -> Update:
         """Take one channel of sound: floats with full scale at 1, or integer PCM."""

@@ -7,6 +7,7 @@ import numpy as np
 from stetho.analysis.analyzer import Analyzer
 from stetho.arrays import Floats
 from stetho.dsp.bandpass import Bandpass
+from stetho.findings import kind_of
 from stetho.results import Finding
 
 _WINDOW_S = 0.1  # whole cycles of both 50 and 60 Hz, so that hum has a steady level
@@ -72,5 +73,6 @@ def contested(others: Sequence[Mapping[str, Finding]]) -> set[str]:
         name
         for findings in others
         for name, found in findings.items()
-        if found.verdict == "present" or (found.verdict == "unsure" and found.probability > 0.5)
+        if not kind_of(name).optional
+        and (found.verdict == "present" or (found.verdict == "unsure" and found.probability > 0.5))
     }

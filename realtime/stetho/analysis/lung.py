@@ -31,23 +31,21 @@ class Lung(Organ):
         self._step_frames = max(round(STEP_S / self.frame_s), 1)
         self._rates: list[tuple[float | None, int]] = []
         """The last of each window, with its length."""
-        self._steps: deque[Doubles] = deque(
-            maxlen=round(_WINDOW_S / (_EVERY_TICKS * TICK_FRAMES * self.frame_s))
-        )
         self._timed = [label for label in card.labels if label.endswith("_now")]
         self._columns = [card.labels.index(label) for label in self._timed]
         self.measurements = 0
-        self.new_placement()
 
     def restart(self, origin_s: float) -> None:
         super().restart(origin_s)
         names = (name for name in INTRUDERS if f"{name}_now" in self.card.labels)
         self._finders = [PromptRunFinder(self.card.labels, name, _INTRUDER_ABOVE) for name in names]
-        self._ticks = self._excused_until = 0
+        self._excused_until = 0
+        self.new_placement()  # breaths on the two sides of a gap keep no common time
         self._levels_db: deque[float] = deque(maxlen=_USUAL_TICKS)
 
     def new_placement(self) -> None:
-        self._steps.clear()
+        window = round(_WINDOW_S / (_EVERY_TICKS * TICK_FRAMES * self.frame_s))
+        self._steps: deque[Doubles] = deque(maxlen=window)
         self._ticks = self._measured = 0
         self.breath_steps: float | None = None
 

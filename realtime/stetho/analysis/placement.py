@@ -56,6 +56,7 @@ class OpenPlacement:
         self.stretch: Doubles | None = None
         """The sums of the last `stretch_s`, if it was heard well enough."""
         self.confirmed = self.noisy = False
+        self._plainness = 0.0
         self.detectors = {name: kind(name, self) for name, kind in kinds.items()}
         self.verdicts: dict[str, Verdict] = dict.fromkeys(kinds, "unsure")
         self._required = [name for name in kinds if not kind_of(name).optional]
@@ -77,6 +78,8 @@ class OpenPlacement:
         self._recent.append(tick)
         self.sums, self.end_s = self.sums + tick.sums, tick.end_s
         self._totals.append(self.sums)
+        if audible := tick.sums.item(AUDIBLE):
+            self._plainness += (audible / TICK_FRAMES - self._plainness) * audible / self.sums.item(AUDIBLE)
         stretch, limits = self.sums - self._totals[0], self.organ.thresholds
         whole = (
             len(self._totals) == self._totals.maxlen
@@ -89,9 +92,8 @@ class OpenPlacement:
     def judge(self, now_s: float) -> list[Event]:
         """Bring the verdicts up to date. Returns the events that waited for them."""
         other_share = self.sums.item(OTHER_ORGAN) / max(self.sums.item(CONTACT), 1)
-        self.conditions = Conditions(
-            self.heard_s * self.confirmed, self.pools.mean(self.sums, UNJUDGEABLE), other_share
-        )
+        noisiness = self.pools.mean(self.sums, UNJUDGEABLE)
+        self.conditions = Conditions(self.heard_s * self.confirmed, noisiness, other_share, self._plainness)
         slack = (
             self.organ.thresholds.hold / 2 * any(self.verdicts[name] == "absent" for name in self._required)
         )
@@ -126,16 +128,21 @@ class OpenPlacement:
         return [name for name in self._required if self.verdicts[name] == "unsure"]
 
     @property
+    def talked_over(self) -> bool:
+        return self.sums.item(CLEAR) < _MOSTLY_HEARD * self.sums.item(AUDIBLE)
+
+    @property
     def obstacle(self) -> Advice | None:
         """What keeps it undecided, if anything but time does."""
         if all((name, "absent") in self._barred for name in self.undecided):
             return Advice.NARROW_BAND
         if self.conditions.other_organ_share > self.organ.thresholds.drowned:
             return Advice.OTHER_ORGAN
-        if self.sums.item(CLEAR) < _MOSTLY_HEARD * self.sums.item(AUDIBLE):
+        if self.talked_over:
             return Advice.VOICE
         own = (self.detectors[name].obstacle() for name in self.undecided)
-        return next(filter(None, own), Advice.TOO_NOISY if self.noisy and self.counts else None)
+        obscured = self.noisy or self._plainness < self.organ.thresholds.plain
+        return next(filter(None, own), Advice.TOO_NOISY if obscured and self.counts else None)
 
     def progress(self) -> float:
         return min((self.detectors[name].progress() for name in self.undecided), default=1)

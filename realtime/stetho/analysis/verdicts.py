@@ -19,6 +19,8 @@ class Conditions(NamedTuple):
     noisiness: float
     """The log-odds that clinicians could not judge it."""
     other_organ_share: float
+    plainness: float = 1.0
+    """The probability that it is the organ at all, over the moments when it seems to be."""
 
 
 class Evidence(NamedTuple):
@@ -46,6 +48,8 @@ class Rules(NamedTuple):
         shared, log_odds = self.shared, self.log_odds(self.strongest(evidence))
         if heard.heard_s < shared.shortest_s or heard.other_organ_share > shared.drowned:
             return "unsure"
+        if heard.plainness < shared.plain:
+            return "unsure"
         caution = shared.early_caution * (shared.shortest_s / heard.heard_s) ** _CAUTION_FADES
         doubt = _NOISE_DOUBT * noisy + shared.crosstalk * min(heard.other_organ_share / _PLAIN_CROSSTALK, 1)
         if log_odds >= self.own.present + doubt + (-shared.hold if standing == "present" else caution):
@@ -59,10 +63,10 @@ class Rules(NamedTuple):
     def progress(self, evidence: Evidence, heard_s: float) -> float:
         """How near an unsure finding is to a verdict, below 1."""
         middle = (self.own.present + self.own.absent) / 2
-        plainness = min(
+        distance = min(
             abs(self.log_odds(self.strongest(evidence)) - middle)
             / (self.own.present - middle + self.shared.hold),
             1,
         )
         by_time = _UNSURE_PROGRESS * min(heard_s / self.shared.shortest_s, 1)
-        return by_time * (_PROGRESS_BY_TIME + (1 - _PROGRESS_BY_TIME) * plainness)
+        return by_time * (_PROGRESS_BY_TIME + (1 - _PROGRESS_BY_TIME) * distance)

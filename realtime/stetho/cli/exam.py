@@ -101,6 +101,7 @@ def _conclude(
     lines = [
         *(one.headline for one in visit.findings),
         *[wording.DOES_NOT_RULE_OUT] * visit.any_absent,
+        *visit.remarks,
         *visit.faults,
     ]
     if any(result.takes or result.skipped for result in visit.results):

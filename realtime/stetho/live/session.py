@@ -3,11 +3,13 @@
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack
+from itertools import pairwise
 from pathlib import Path
+from threading import Event
 from typing import Any, TypeVar
 
 from stetho.errors import InvalidValueError, StethoError
-from stetho.findings import BOTH, DEFAULT_MODE, MODES, modes_in
+from stetho.findings import DEFAULT_MODE, MODES, modes_in
 from stetho.hardware.profiles import Profile
 from stetho.live.guide import Guide
 from stetho.live.watcher import Watcher
@@ -22,6 +24,7 @@ from stetho.sources.base import Source
 from stetho.sources.replay import Replay
 
 S = TypeVar("S", bound=Sink)
+_LONGEST_WAIT_S = 0.5
 _GUIDE_COMMANDS = ("skip", "choose", "step", "redo", "start_here", "review", "draft", "note", "set_aside")
 
 
@@ -43,6 +46,7 @@ class Session:
         self._guide: Guide | None = None
         self._waiting: deque[tuple[str, tuple[Any, ...]]] = deque()
         self._refusal: str | None = None
+        self._modes, self._settled = list(dict.fromkeys([*MODES, mode])), Event()
         self._commands: dict[str, Callable[..., object]] = {"stop": self.stop, "mode": self._set_mode}
         if isinstance(source, Replay):
             self._commands |= {
@@ -83,8 +87,8 @@ class Session:
 
     def _set_mode(self, mode: str | None = None) -> None:
         """Without a mode, the next one."""
-        modes = [*MODES, BOTH] if self.pipeline.mode == BOTH else list(MODES)
-        modes_in(mode := mode or modes[(modes.index(self.pipeline.mode) + 1) % len(modes)])
+        following = dict(pairwise([*self._modes, self._modes[0]]))
+        modes_in(mode := mode or following.get(self.pipeline.mode, self._modes[0]))
         self.pipeline.mode = mode
 
     def command(self, name: str, *arguments: Any) -> None:
@@ -92,6 +96,12 @@ class Session:
         if name not in self._commands:
             raise InvalidValueError(f"there is no command {name!r}; choose from {', '.join(self._commands)}")
         self._waiting.append((name, arguments))
+        self._settled.clear()
+
+    def settled_view(self) -> View:
+        """Once the commands so far have taken effect, so that the next acts on what the user means."""
+        self._settled.wait(_LONGEST_WAIT_S)
+        return self.view()
 
     def _obey(self) -> None:
         while self._waiting:
@@ -110,6 +120,8 @@ class Session:
         self._obey()
         if self._watcher:
             self._watcher.write(update)
+        if not self._waiting:
+            self._settled.set()
 
     def run(self, duration_s: float | None = None) -> None:
         """Sinks are closed in order, and before the source, whose driver may hang."""

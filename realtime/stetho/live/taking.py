@@ -9,6 +9,7 @@ import numpy as np
 from stetho.advice import Advice, sentence
 from stetho.analysis.analyzer import Analyzer
 from stetho.arrays import Floats
+from stetho.findings import kind_of
 from stetho.records.protocol import ChestSite
 from stetho.results import Summary, Update, required
 
@@ -62,7 +63,11 @@ class Taking:
         if update.status.placement != self._last.status.placement:  # it slid, and the take goes on
             self._earlier_s = self.good_s
         self.good_s = min(self._earlier_s + update.status.heard_s, self._samples / self._rate)
-        self._heard_live |= {name for name, found in update.findings.items() if found.verdict == "present"}
+        self._heard_live |= {
+            name
+            for name, found in update.findings.items()
+            if found.verdict == "present" and not kind_of(name).optional
+        }
         self._last = update
 
     @property

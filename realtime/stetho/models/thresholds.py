@@ -29,6 +29,8 @@ class Thresholds:
     """The extra evidence that `present` needs where the other organ is loud, since it can pass for a finding."""
     drowned: float = 1.0
     """Where the other organ fills more than this share of the time, nothing is judged at all."""
+    plain: float = 0.0
+    """Nor is it where the organ is less plain than this: waves, engines and crying come close to breathing."""
     stretch_s: float = 9.6
     """Any stretch of this length is also judged by itself, so that a finding is never averaged away."""
     stretch_doubt: float = 2.0

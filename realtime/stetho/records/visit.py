@@ -105,6 +105,11 @@ class Visit:
         return all(result.judged for result in self.results)
 
     @property
+    def remarks(self) -> list[str]:
+        summaries = (result.summary for result in self.results if result.summary)
+        return list(dict.fromkeys(remark for summary in summaries for remark in summary.remarks))
+
+    @property
     def faults(self) -> list[str]:
         return [take.fault for result in self.results for take in result.takes if take.fault]
 

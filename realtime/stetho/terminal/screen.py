@@ -75,7 +75,7 @@ class Screen:
                     or _KEY_NAMES.get(key)
                     or ("" if key.is_sequence else str(key))
                 )
-                self._keyboard.press(name, self._session.view())
+                self._keyboard.press(name, self._session.settled_view())
 
     def _rows(self, width: int, height: int) -> list[str]:
         view, keyboard = self._session.view(), self._keyboard

@@ -1,16 +1,26 @@
 """Crackles come back at the same part of each breath. Rubbing sounds much the same, but keeps no such time."""
 
 import math
+from collections.abc import Sequence
 
 from stetho.advice import Advice
 from stetho.analysis.detectors.lung_sound import LungSound
 from stetho.analysis.lung import Lung
 from stetho.analysis.placement import OpenPlacement, Tick
 from stetho.analysis.verdicts import Evidence
+from stetho.models.card import ModelCard
 
 _BY_CHANCE, _REACH = 0.28, 0.25  # the recurrence that says nothing, and how far from it more says no more
 _FEWEST_BREATHS, _AMPLE_BREATHS = 2.5, 7
+_RUBBING, _HIDDEN_ABOVE = "rubbing_now", 0.35  # of the time
 _SETTLES_S = 20  # a stretch is weighed with the breaths on both sides of it
+
+
+def _telling(recurrence: float, breaths: float) -> float:
+    """A breath's own noise recurs too, so many breaths can prove that a sound keeps no time, but not the reverse."""
+    trust = max((breaths - _FEWEST_BREATHS) / (_AMPLE_BREATHS - _FEWEST_BREATHS), 0)
+    beyond_chance = min(max(recurrence - _BY_CHANCE, -_REACH), _REACH)
+    return beyond_chance * min(trust, 1 if beyond_chance > 0 else 2)
 
 
 class Crackles(LungSound):
@@ -22,17 +32,15 @@ class Crackles(LungSound):
         self._settled = self._earlier_peak = -math.inf
         self._settled_at_s = placement.start_s
 
+    @classmethod
+    def pooled(cls, name: str, card: ModelCard) -> Sequence[str]:
+        return [*super().pooled(name, card), *[_RUBBING] * (_RUBBING in card.labels)]
+
     def add(self, tick: Tick) -> None:
         super().add(tick)
         if self._measurements != self.organ.measurements:
-            self._measurements, (recurrence, breaths) = (
-                self.organ.measurements,
-                self.organ.recurrence(self._now),
-            )
-            trust = min(max((breaths - _FEWEST_BREATHS) / (_AMPLE_BREATHS - _FEWEST_BREATHS), 0), 1)
-            self._for_recurring = (
-                self.rules.own.recurring * trust * min(max(recurrence - _BY_CHANCE, -_REACH), _REACH)
-            )
+            self._measurements = self.organ.measurements
+            self._for_recurring = self.rules.own.recurring * _telling(*self.organ.recurrence(self._now))
         if tick.end_s > self._settled_at_s + _SETTLES_S:
             self._settled = max(self._settled, self._earlier_peak + self._for_recurring)
             self._earlier_peak, self.peak, self._settled_at_s = self.peak, -math.inf, tick.end_s
@@ -40,7 +48,16 @@ class Crackles(LungSound):
     def evidence(self) -> Evidence:
         whole, peak, _ = super().evidence()
         peak = max(self._settled, max(peak, self._earlier_peak) + self._for_recurring)
-        return Evidence(whole + self._for_recurring, peak, whole)
+        rubbed = (
+            _RUBBING in self.organ.card.labels
+            and self.placement.pools.share(self.placement.sums, _RUBBING) > _HIDDEN_ABOVE
+        )
+        return Evidence(whole + self._for_recurring, peak, math.inf if rubbed else whole)
 
     def obstacle(self) -> Advice | None:
-        return Advice.HOLD_STILL if self._for_recurring < 0 else None
+        whole, _, lookalike = self.evidence()
+        return (
+            Advice.HOLD_STILL
+            if lookalike > whole and self.rules.log_odds(lookalike) >= self.rules.own.present
+            else None
+        )

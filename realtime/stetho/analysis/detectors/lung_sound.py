@@ -8,7 +8,7 @@ from stetho.analysis.segments import PromptRunFinder, RunFinder, Segment
 from stetho.arrays import Doubles
 from stetho.models.card import ModelCard
 from stetho.models.thresholds import FindingThresholds
-from stetho.results import Details, Event
+from stetho.results import Details, Event, Verdict
 
 _STRAY_SHARE, _TELLING_SHARE = 0.003, 0.05  # of the time that a sound fills
 
@@ -23,6 +23,11 @@ class LungSound(MarkedDetector):
         return super().evidence_in(sums) + self.rules.own.share * math.log(
             (share + _STRAY_SHARE) / _TELLING_SHARE
         )
+
+    def judge(self, standing: Verdict) -> Verdict:
+        """Where there is much talk or crying, the little that passes unrecognised would be enough for a finding."""
+        verdict = super().judge(standing)
+        return "unsure" if verdict == "present" and self.placement.talked_over else verdict
 
     def accept(self, segment: Segment) -> list[Event]:
         return [self.shown(self.organ.event(segment))] if segment.kind == self.name else []
