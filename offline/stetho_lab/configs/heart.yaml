@@ -49,7 +49,6 @@ thresholds:
   early_caution: 2.0
   hold: 0.6
   sound: 0.4
-  sound_audible: 0.2
   plain: 0.8
   stretch_s: 9.6
   stretch_doubt: 2.0

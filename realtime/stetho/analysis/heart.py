@@ -13,7 +13,6 @@ from stetho.results import Event
 S1, S2 = "S1", "S2"
 _DECODING = Decoding(lag_frames=2, advance_cost=0.5, jump_cost=9)
 _BEAT_RANGE_S = (60 / 290, 60 / 25)
-_CLOSEST_SOUNDS_S = 0.17  # of one kind
 _SURE_PHASE, _SURE_AUDIBLE = 0.5, 0.4  # the least mean probabilities, in each phase of a sure beat
 
 
@@ -38,12 +37,8 @@ class Heart(Organ):
         self.beats.forget_recent()
 
     def segments(self, logits: Floats, first_frame: int) -> list[Segment]:
-        least = self.thresholds
-        return [
-            segment
-            for segment in self._decoder.push(logits, first_frame)
-            if segment.strength >= least.sound and segment.audible >= least.sound_audible
-        ]
+        decoded = self._decoder.push(logits, first_frame)
+        return [segment for segment in decoded if segment.strength >= self.thresholds.sound]
 
     def confirms(self, waiting: list[Segment]) -> bool:
         return [segment.kind for segment in waiting if segment.kind in (S1, S2)][-4:] in (
@@ -55,9 +50,6 @@ class Heart(Organ):
         if segment.kind in self.card.labels[:PHASES]:
             self._phases.append(segment)
         if segment.kind not in (S1, S2):
-            return []
-        twin = next((sound for sound in reversed(self.sounds) if sound.kind == segment.kind), None)
-        if twin and (segment.start - twin.start) * self.frame_s < _CLOSEST_SOUNDS_S:
             return []
         self.sounds.append(segment)
         if [sound.kind for sound in self.sounds][-3:] == [S1, S2, S1]:

@@ -7,7 +7,6 @@ from stetho.models.thresholds import FindingThresholds, Thresholds
 from stetho.results import Verdict
 
 _CAUTION_FADES = 1.5  # as this power of the time heard
-_NOISE_DOUBT = 1.0  # the extra log-odds that `present` needs in noise
 _PLAIN_CROSSTALK = 0.1  # of the time sounding like the other organ
 _UNSURE_PROGRESS, _PROGRESS_BY_TIME = 0.95, 0.6  # an unsure bar is never full, and moves with time alone too
 
@@ -51,7 +50,7 @@ class Rules(NamedTuple):
         if heard.plainness < shared.plain:
             return "unsure"
         caution = shared.early_caution * (shared.shortest_s / heard.heard_s) ** _CAUTION_FADES
-        doubt = _NOISE_DOUBT * noisy + shared.crosstalk * min(heard.other_organ_share / _PLAIN_CROSSTALK, 1)
+        doubt = shared.crosstalk * min(heard.other_organ_share / _PLAIN_CROSSTALK, 1)
         if log_odds >= self.own.present + doubt + (-shared.hold if standing == "present" else caution):
             return "present"
         if noisy or self.log_odds(max(evidence.peak, evidence.lookalike)) >= self.own.present:

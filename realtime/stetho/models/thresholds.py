@@ -37,8 +37,6 @@ class Thresholds:
     """The extra evidence that such a stretch needs, since a long recording has many that could mislead."""
     sound: float = 0.0
     """The least mean probability of an S1 or S2. Fainter ones are the decoder keeping time."""
-    sound_audible: float = 0.0
-    """The least probability, during one, that the heart is audible."""
 
     @classmethod
     def read(cls, table: dict[str, float]) -> "Thresholds":
