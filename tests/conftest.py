@@ -21,7 +21,8 @@ settings.load_profile("seeded")
 
 
 HOW_TO_RUN_ALL = (
-    "To run the skipped tests too: `stetho-lab download NAME --data DIR` for each data set, then STETHO_DATA=DIR make test; "
+    "To run the skipped tests too: `stetho-lab download NAME --data DIR` for each data set, "
+    "then STETHO_DATA=DIR make test; "
     "`pip install torch`; `apt install chromium pulseaudio pulseaudio-utils libasound2-plugins libportaudio2`."
 )
 

@@ -1,4 +1,4 @@
-"""Any order of takes, lifts, keys, kills and resumptions. Each placement has its own heart rate, which tells its takes."""
+"""Any order of takes, lifts, keys, kills and resumptions. A placement is known by its heart rate."""
 
 import shutil
 import tempfile

@@ -17,12 +17,14 @@ from support import heart, moving, run, save, table
         *[(name, "heart", "Mitral")
           for name in ("50149_MV_1.wav", "MD_001_sup_Mit.wav", "apex.wav", "anna mitral (2).wav", "MV2.wav")],
         *[(name, "heart", None)
-          for name in ("Mitral Stenosis.wav", "aortic_stenosis_apex.wav", "AV_MV.wav", "wav.wav", "AV block.wav", "left apex.wav")],
+          for name in ("Mitral Stenosis.wav", "aortic_stenosis_apex.wav", "AV_MV.wav", "wav.wav",
+                       "AV block.wav", "left apex.wav")],
         ("aortic 2.WAV", "heart", "Aortic"), ("x_Aor.wav", "heart", "Aortic"),
         ("x_Pul.wav", "heart", "Pulmonic"), ("x_Tri.wav", "heart", "Tricuspid"),
         ("101_1b1_Ll_sc_Meditron.wav", "lung", "Side left"), ("7_Lr.wav", "lung", "Side right"),
         ("7_Tc.wav", "lung", "Trachea"),
-        ("back left.wav", "lung", "Back left"), ("Al-7_right_base.wav", "lung", None), ("Al-7.wav", "lung", None), ("apex.wav", "lung", None),
+        ("back left.wav", "lung", "Back left"), ("Al-7_right_base.wav", "lung", None),
+        ("Al-7.wav", "lung", None), ("apex.wav", "lung", None),
     ],
 )  # fmt: skip
 def test_a_site_is_read_only_from_a_name_that_can_mean_nothing_else(name, mode, site):
@@ -80,9 +82,11 @@ def heard(plain, tmp_path_factory):
         ("AV=absent PV=absent TV=absent MV=absent", 4, "No murmur heard."),
         (
             "AV=absent PV=absent TV=absent MV=unsure", 4,
-            "Murmur: unsure. Not heard at: Aortic, Pulmonic, Tricuspid. Could not be judged at: Mitral. Incomplete, so repeat: Mitral.",
+            "Murmur: unsure. Not heard at: Aortic, Pulmonic, Tricuspid. "
+            "Could not be judged at: Mitral. Incomplete, so repeat: Mitral.",
         ),
-        ("MV_1=present MV_2=absent", 1, "Murmur heard. Heard at: Mitral. Usual sites with no recording: Aortic, Pulmonic, Tricuspid."),
+        ("MV_1=present MV_2=absent", 1, "Murmur heard. Heard at: Mitral. "
+         "Usual sites with no recording: Aortic, Pulmonic, Tricuspid."),
         ("MV_1=unsure MV_2=absent AV=absent TV=absent", 3, "No murmur heard. Usual sites with no recording: Pulmonic."),
     ],
 )  # fmt: skip

@@ -62,7 +62,8 @@ def test_the_result_comes_first_and_text_stays_text(page):
     assert page.title() == page.inner_text("h1") == TITLE
     assert page.locator(".verdict").first.inner_text().split("\n") == [
         "▲ Murmur heard",
-        "Heard at: Mitral. Not heard at: Aortic, Pulmonic. Could not be judged at: Tricuspid. Incomplete, so repeat: Tricuspid.",
+        "Heard at: Mitral. Not heard at: Aortic, Pulmonic. "
+        "Could not be judged at: Tricuspid. Incomplete, so repeat: Tricuspid.",
     ]
     text = page.inner_text("body")
     assert (

@@ -35,14 +35,23 @@ _WHILE_LISTENING = {
     Advice.CHANNELS_DISAGREE: "Channels disagree: choose the stethoscope's with --channel.",
 }
 _AFTERWARDS = {
-    Advice.SILENCE: "No signal: the recording is silent. Check the cable, the input volume and the microphone permission, and repeat it.",
-    Advice.NO_CONTACT: "No contact: the chestpiece was not heard on a body. Repeat the recording with it flat on bare skin.",
-    Advice.TOO_NOISY: "Too noisy: other sound hid the body's. Repeat the recording in a quieter room, or at a clearer spot.",
+    Advice.SILENCE: (
+        "No signal: the recording is silent. "
+        "Check the cable, the input volume and the microphone permission, and repeat it."
+    ),
+    Advice.NO_CONTACT: (
+        "No contact: the chestpiece was not heard on a body. Repeat the recording with it flat on bare skin."
+    ),
+    Advice.TOO_NOISY: (
+        "Too noisy: other sound hid the body's. Repeat the recording in a quieter room, or at a clearer spot."
+    ),
     Advice.CLIPPING: "Clipping: the input was too loud. Repeat the recording with the input volume turned down.",
     Advice.HOLD_STILL: "Movement: the chestpiece moved or rubbed. Repeat the recording with a steady hand.",
     Advice.VOICE: "Talking, crying or coughing: it hid the breaths. Repeat the recording during quiet breathing.",
     Advice.TOO_SHORT: "Too short: there was too little clear sound. Repeat the recording, for {site_s} s or more.",
-    Advice.BORDERLINE: "Borderline: the sound was clear, but the evidence was not. Repeat the recording, or listen yourself.",
+    Advice.BORDERLINE: (
+        "Borderline: the sound was clear, but the evidence was not. Repeat the recording, or listen yourself."
+    ),
     Advice.NARROW_BAND: "Sample rate too low: high sounds are missing. Repeat the recording at 4 kHz or more.",
 }
 

@@ -96,9 +96,9 @@ MODES = {
         quoted={
             "SPRSound recordings, wheeze: sensitivity": "Children's recordings with a wheeze in which it was heard",
             "SPRSound recordings, wheeze: specificity": "… without a wheeze in which it said that none was heard",
-            "SPRSound recordings, crackles: sensitivity": "Children's recordings with crackles in which they were heard",
+            "SPRSound recordings, crackles: sensitivity": "Children's recordings with crackles in which it heard them",
             "SPRSound recordings, crackles: specificity": "… without crackles in which it said that none were heard",
-            "Unseen hospital (KAUH), wheeze: sensitivity": "Wheezes heard in another hospital's patients, mostly adults",
+            "Unseen hospital (KAUH), wheeze: sensitivity": "Wheezes heard at another hospital, mostly in adults",
             "Unseen hospital (KAUH), crackles: sensitivity": "Crackles heard in those patients",
         },
         least_rate_hz=2000,

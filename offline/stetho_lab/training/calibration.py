@@ -67,7 +67,7 @@ def _verdict(analysis: Analysis, name: str, rules: Rules) -> Verdict:
 
 
 def _merit(name: str, verdicts: list[tuple[Recording, Verdict]]) -> float:
-    """Weighted accuracy where whole visits are labelled; else what the verdicts earn, with both truths weighed alike."""
+    """Weighted accuracy where whole visits are labelled; else what the verdicts earn, both truths alike."""
     if all(recording.visit for recording, _ in verdicts):
         return ratio(np.array([row[1:] for row in earnings(visit_verdicts(verdicts, combine_verdicts))]))
     earned: dict[bool | None, list[float]] = defaultdict(list)

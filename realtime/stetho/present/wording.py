@@ -51,7 +51,8 @@ def strength_text(name: str, finding: Finding) -> str:
             if finding.verdict == "absent"
             else f"{'strong' if finding.probability >= _STRONG else 'weak'} evidence"
         )
-    return f"probability{f' of {kind_of(name).words}' * (finding.verdict == 'absent')} {probability_text(finding.probability)}"
+    of_what = f" of {kind_of(name).words}" if finding.verdict == "absent" else ""
+    return f"probability{of_what} {probability_text(finding.probability)}"
 
 
 def finding_text(name: str, finding: Finding) -> str:

@@ -57,7 +57,8 @@ def find_recordings(paths: Iterable[str], say: Callable[[str], None] = lambda re
         if kinds:
             listed = ", ".join(f"{kind}: {count}" for kind, count in kinds.most_common(5))
             say(
-                f"Passed over {kinds.total()} file{'s' * (kinds.total() > 1)} in {given}, not named as sound or video ({listed})."
+                f"Passed over {kinds.total()} file{'s' * (kinds.total() > 1)} in {given}, "
+                f"not named as sound or video ({listed})."
             )
         yield from map(str, audio) if audio else [given]
 

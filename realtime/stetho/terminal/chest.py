@@ -62,7 +62,8 @@ def _site_lines(exam: ExamView, organ: OrganView, room: int) -> list[Line]:
         (f"{bar(exam.progress, min(room - 6, 50))} {exam.progress:4.0%}", "cyan"),
         *_two_lines(exam.retake_reason and f"Again, please. {exam.retake_reason}", room, "bold yellow"),
         (
-            f"{organ.rate_name} {wording.rate_text(organ.mode, organ.rate)}, quality {organ.quality}  {_sparks(organ.intervals_s)}",
+            f"{organ.rate_name} {wording.rate_text(organ.mode, organ.rate)}, "
+            f"quality {organ.quality}  {_sparks(organ.intervals_s)}",
             "",
         ),
         (printable(exam.last_result), ""),
