@@ -52,5 +52,6 @@ thresholds:
   plain: 0.8
   stretch_s: 9.6
   stretch_doubt: 2.0
+  murmur_recurring: 35
   irregular_rhythm_present: 0.6
   irregular_rhythm_absent: -1.7

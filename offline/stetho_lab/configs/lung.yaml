@@ -41,7 +41,7 @@ false_alarms: {wheeze: 0.05, crackles: 0.12}
 thresholds:
   audible: 0.75
   confirm_s: 2.0
-  contact: 0.5
+  contact: 0.62 # higher, and pauses pass for lifts; lower, and lifts are missed
   lifted_s: 0.7
   lost_s: 8
   shortest_s: 4.4 # about one slow breath

@@ -10,7 +10,7 @@ from stetho.models.model import Model, shipped_path
 from stetho_lab.datasets.record import Recording
 
 RUN_VERSION = 1
-SHIPPED_RUNS = Path(__file__).parent / "trained"
+SHIPPED_RUNS = Path(__file__).parents[1] / "trained"
 
 
 @cache

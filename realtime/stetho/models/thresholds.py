@@ -55,7 +55,7 @@ class FindingThresholds:
     share: float = 0.0
     """How much the time that a sound fills adds to its evidence, so that one stray squeak is not a wheeze."""
     recurring: float = 0.0
-    """How much its coming back with each breath adds to its evidence, or its not doing so takes away."""
+    """How much its coming back with each breath or beat adds to its evidence, or its not doing so takes away."""
     event: float = 0.4
     """The probability at which a mark starts."""
 

@@ -1,16 +1,19 @@
 """A murmur, and where in the sure beats it lies."""
 
+import math
 from collections import deque
 from collections.abc import Sequence
+from statistics import median_low
 
 import numpy as np
 
 from stetho.analysis.beats import Beat
 from stetho.analysis.detectors.network import MarkedDetector
 from stetho.analysis.heart import Heart
-from stetho.analysis.placement import OpenPlacement
+from stetho.analysis.placement import OpenPlacement, Tick
 from stetho.analysis.segments import RunFinder, Segment
-from stetho.arrays import Doubles
+from stetho.analysis.verdicts import Evidence
+from stetho.arrays import Doubles, Floats
 from stetho.dsp.design import mel_edges_hz
 from stetho.models.card import ModelCard
 from stetho.models.thresholds import FindingThresholds
@@ -21,6 +24,8 @@ _MOST_HELD, _MOST_BEATS, _FEWEST_BEATS = 200, 40, 4
 _SURE_SHARE = 0.4  # of the beats; with fewer, S1 and S2 are in doubt
 _PARTS = 5  # of systole and of diastole
 _IN_A_PHASE, _AS_PLAIN = 0.3, 0.7  # the murmur's probability there, and that over the other phase's
+_STRAY_SHARE, _TELLING_SHARE = 0.04, 0.2  # of the usual diastole that it fills
+_STRETCH_BEATS, _LONGEST_PER_BEAT_S = 12, 3.5
 _MURMUR_BAND_HZ = (130, 500)  # above most of S1 and S2
 # At an end of systole, against its middle: the level in dB and the share of the probability. Between, it is not told.
 _FILLED, _FADED = (-4.5, 0.65), (-6.5, 0.45)
@@ -39,6 +44,8 @@ class Murmur(MarkedDetector):
         super().__init__(name, placement)
         self._held: deque[Event] = deque(maxlen=_MOST_HELD)  # shown only if the verdict comes to agree
         self._profiles: deque[Doubles | None] = deque(maxlen=_MOST_BEATS)
+        self._diastoles: deque[float] = deque(maxlen=_MOST_BEATS)
+        self._for_whole = self._for_stretch = 0.0
         self._murmurs_in_beat, self._last_beat = 0, self.organ.last_beat
         centres_hz = mel_edges_hz(self.organ.card.specs[0])[1:-1]
         self._in_band = (centres_hz > _MURMUR_BAND_HZ[0]) & (centres_hz < _MURMUR_BAND_HZ[1])
@@ -59,19 +66,42 @@ class Murmur(MarkedDetector):
         elif (beat := self.organ.last_beat) and beat is not self._last_beat:
             if self._murmurs_in_beat:
                 self._profiles.append(self._profile(beat) if beat.sure else None)
+            self._note_diastole(beat)
             self._murmurs_in_beat, self._last_beat = 0, beat
         return []
+
+    def _probabilities(self, first: int, end: int) -> Floats:
+        logits = self.organ.logits.between(first, end)[:, self.organ.card.labels.index(self._now)]
+        return 0.5 + 0.5 * np.tanh(logits / 2)
+
+    def _note_diastole(self, beat: Beat) -> None:
+        """The pooled evidence was learnt from real murmurs, nearly all systolic, and is slow to trust a
+        diastolic one. But breaths and rubbing do not come back in most diastoles."""
+        now = self._probabilities(int(beat.second.end), int(beat.following.start) + 1)
+        self._diastoles.append(float(now.sum()) / max(len(now), 1))
+        if len(shares := list(self._diastoles)) >= _FEWEST_BEATS:
+            self._for_whole, self._for_stretch = (
+                self.rules.own.recurring * min(max(median_low(some) - _STRAY_SHARE, 0), _TELLING_SHARE)
+                for some in (shares, shares[-_STRETCH_BEATS:])
+            )
+
+    def add(self, tick: Tick) -> None:
+        super().add(tick)
+        if self._for_stretch and (stretch := self.placement.stretch) is not None:
+            self.peak = max(self.peak, self.evidence_in(stretch) + self._for_stretch)
+
+    def evidence(self) -> Evidence:
+        """A heart whose beats cannot be followed is not cleared: a murmur may be what hides them."""
+        whole, peak, _ = super().evidence()
+        followed = len(self._diastoles) >= min(self.placement.heard_s / _LONGEST_PER_BEAT_S, _MOST_BEATS)
+        return Evidence(whole + self._for_whole, peak, -math.inf if followed else math.inf)
 
     def _profile(self, beat: Beat) -> Doubles:
         """The murmur's probability in each part of systole and of diastole, then the level in each of systole."""
         first, end = int(beat.first.end) - 1, int(beat.following.start) + 2
-        logits = self.organ.logits.between(first, end)[:, self.organ.card.labels.index(self._now)]
         levels_db = np.add(*self.organ.bands_db(first, end))[:, self._in_band].mean(axis=1)
-        frames, along, now = (
-            np.arange(first, end) + 0.5,
-            (np.arange(_PARTS) + 0.5) / _PARTS,
-            0.5 + 0.5 * np.tanh(logits / 2),
-        )
+        frames, along = np.arange(first, end) + 0.5, (np.arange(_PARTS) + 0.5) / _PARTS
+        now = self._probabilities(first, end)
         systole = beat.first.end + along * (beat.second.start - beat.first.end)
         diastole = beat.second.end + along * (beat.following.start - beat.second.end)
         return np.array(
