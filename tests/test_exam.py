@@ -87,6 +87,7 @@ def test_one_long_placement_is_one_site_even_when_the_mode_changes(tmp_path):
 @pytest.mark.parametrize("pause", ["slow breathing", "a dead line"])
 def test_one_placement_on_the_back_fills_one_site(tmp_path, pause):
     dead = np.repeat(np.arange(24) % 2, 2000) / 32768 + 0.001
+    dead[:4800] += np.random.default_rng(0).normal(0, 1e-4, 4800)  # it fades first
     sound = (
         lung(length_s=70, per_min=7)
         if pause == "slow breathing"

@@ -63,7 +63,7 @@ def test_a_mistake_is_named(tmp_path, old, new, words):
     "original, read",
     [
         (ROOT / "devices/thinklabs-one.yaml", find_profile),
-        (ROOT / "realtime/stetho/exam/protocols/lungs.yaml", find_protocol),
+        (ROOT / "realtime/stetho/records/protocols/lungs.yaml", find_protocol),
     ],
 )
 @given(

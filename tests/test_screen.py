@@ -37,7 +37,10 @@ def terminal(*arguments, stdin=None):
 
     def press(keys, expected):
         os.write(ours, keys.encode())
-        eventually(lambda: shows(expected))
+        try:
+            eventually(lambda: shows(expected))
+        except AssertionError:
+            pytest.fail("\n".join([f"{expected!r} never showed:", *screen.display]))
 
     environment = os.environ | {"TERM": "xterm", "PYTHONUTF8": "1"}
     with subprocess.Popen(
@@ -117,7 +120,7 @@ def test_an_examination_by_its_keys_while_sound_is_piped_in(tmp_path):
         press("sss", "Review the results")
         press("\x1b[C", "Heard at: Pulmonic")
         press("x", "Why set take1 aside?")
-        press("the wrong child\n", "Heard in a take that was set aside")
+        press("the wrong child\n", "take that was set aside at: Pulmonic")
         press("\n", "The report to send")
     page = (tmp_path / "e/report.html").read_text()
     assert "quiet &lt;room&gt;" in page and "Skipped: Aortic, Tricuspid, Mitral" in page

@@ -1,6 +1,7 @@
 """The `study` and `predict` commands."""
 
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -107,13 +108,13 @@ def test_a_killed_run_resumes_to_the_same_scores_without_torch(small, corpus, tm
         *options(corpus, tmp_path),
     ]
     with subprocess.Popen(command) as run:
-        while len(list(tmp_path.glob("cache/folds/*.json"))) < 5 and run.poll() is None:
+        while len(list(tmp_path.glob("cache/folds/*.json"))) < 9 and run.poll() is None:
             time.sleep(0.005)
         run.kill()
     assert run.returncode == -signal.SIGKILL
     again = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "for lack of torch: streaming" in again.stderr
-    assert "20 fits" in again.stderr and "20 fits, 0 of" not in again.stderr
+    assert re.search(r"\d\d fits, [1-9]\d* of them already done", again.stderr), again.stderr
     assert scores(tmp_path) == scores(small)
 
 
@@ -182,6 +183,8 @@ def test_a_step_is_flagged_only_if_the_score_rises_without_it(corpus, tmp_path):
     rows = load_study("lung-ablation", quick=True, only=["all-steps", "no-smote"]).tasks["icbhi-disease"]
     with_step, without = trials = prepare(rows, Library(corpus), tmp_path)
     run_trials(trials, tmp_path, print)
+    for outcome in with_step.outcomes["patient"]:
+        outcome.scores[:] = np.eye(3)[with_step.cohort.labels[outcome.tested] - 1].tolist()
     for trial, flag in ((without, "likely shortcut"), (with_step, "")):
         for outcome in trial.outcomes["patient"]:
             outcome.scores[:] = np.eye(3)[trial.cohort.labels[outcome.tested]].tolist()

@@ -11,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from stetho.errors import StethoError
 from stetho_lab.datasets.record import Recording
+from stetho_lab.evaluation.robustness import SIMULATED
 from stetho_lab.studies import classical, runner, splits
 from stetho_lab.studies.cohort import Case, Cohort, Library
 from stetho_lab.studies.config import load_study
@@ -31,7 +32,7 @@ def made_up(settings, shape=(2, 8)):
     rng = np.random.default_rng(0)
     cases = [
         Case(
-            Recording("made-up", Path(), str(n // 2), "abc"[n // 3 % 3]), ("normal", "ill")[n % 6 < 2], str(n)
+            Recording(SIMULATED, Path(), str(n // 2), "abc"[n // 3 % 3]), ("normal", "ill")[n % 6 < 2], str(n)
         )
         for n in range(80)
     ]

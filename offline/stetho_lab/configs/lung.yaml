@@ -36,12 +36,12 @@ speed: [0.75, 1.3]
 folds: {0: [], 2: [], 4: [Thinklabs]}
 test_folds: {noise: 1, donateacry: 1}
 prevalence: 0.45
-false_alarms: {wheeze: 0.05, crackles: 0.12}
+false_alarms: {wheeze: 0.05, crackles: 0.09}
 
 thresholds:
   audible: 0.75
   confirm_s: 2.0
-  contact: 0.62 # higher, and pauses pass for lifts; lower, and lifts are missed
+  contact: 0.3 # with no scrape before it, a lift must be this plain
   lifted_s: 0.7
   lost_s: 8
   shortest_s: 4.4 # about one slow breath

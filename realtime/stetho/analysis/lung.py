@@ -19,6 +19,9 @@ _BAND_EDGES = np.array([0, 0.08, 0.18, 0.31, 0.47, 0.67])  # along the mel bands
 _EVERY_TICKS, _WINDOW_S = 10, 60  # how often the rate is measured, and over how long
 _USUAL_TICKS, _SCRAPE_TICKS = 40, 4
 _DEAD_DB, _SCRAPE_DB = 45, 12  # below and above the usual level
+_RUBBING, _SCRAPE_ABOVE, _CONTACT_AFTER_SCRAPE = "rubbing_now", 0.3, 0.85  # probabilities
+_IN_THE_AIR_TICKS = 11
+_FADING_DB, _FADING_TICKS = 25, 4  # a line goes dead by way of this
 _BREATHS_VARY = 0.1  # in length
 _MEASURED_SHARE = 0.4  # of a stream's measurements must give a rate, or those that do may be chance
 
@@ -39,7 +42,7 @@ class Lung(Organ):
         super().restart(origin_s)
         names = (name for name in INTRUDERS if f"{name}_now" in self.card.labels)
         self._finders = [PromptRunFinder(self.card.labels, name, _INTRUDER_ABOVE) for name in names]
-        self._excused_until = 0
+        self._excused_until = self._scraped_until = self._fading_ticks = 0
         self.new_placement()  # breaths on the two sides of a gap keep no common time
         self._levels_db: deque[float] = deque(maxlen=_USUAL_TICKS)
 
@@ -58,14 +61,25 @@ class Lung(Organ):
     def accept(self, segment: Segment) -> list[Event]:
         return [self.event(segment)] if segment.kind in INTRUDERS else []
 
-    def explains_quiet(self, first_frame: int, end_frame: int) -> bool:
+    def off_body(self, first_frame: int, end_frame: int, contact: float) -> bool:
+        """Quiet air and a pause in breathing sound alike. Just after a scrape, the doubt goes to the lift."""
+        if _RUBBING in self.card.labels:
+            logits = self.logits.between(first_frame, end_frame)[:, self.card.labels.index(_RUBBING)]
+            if np.tanh(logits / 2).sum() > (2 * _SCRAPE_ABOVE - 1) * len(logits):
+                self._scraped_until = end_frame + _IN_THE_AIR_TICKS * TICK_FRAMES
+        least = _CONTACT_AFTER_SCRAPE if end_frame < self._scraped_until else self.thresholds.contact
+        return not self._dead_line(first_frame, end_frame) and contact < least
+
+    def _dead_line(self, first_frame: int, end_frame: int) -> bool:
         """Some stethoscopes send next to nothing while a breath is held. A lift would have scraped first."""
         level_db, levels_db = self.level_db(first_frame, end_frame), self._levels_db
-        if not levels_db or level_db > (usual_db := median(levels_db)) - _DEAD_DB:
+        usual_db = median(levels_db or [level_db])
+        self._fading_ticks = self._fading_ticks + 1 if level_db < usual_db - _FADING_DB else 0
+        if level_db > usual_db - _DEAD_DB:
             levels_db.append(level_db)
         elif end_frame < self._excused_until or max(list(levels_db)[-_SCRAPE_TICKS:]) < usual_db + _SCRAPE_DB:
             self._excused_until = end_frame + self.card.mean_frames  # the features take so long to recover
-        return end_frame < self._excused_until
+        return end_frame < self._excused_until or 0 < self._fading_ticks <= _FADING_TICKS
 
     def follow(self, first_frame: int, end_frame: int) -> None:
         self._ticks += 1

@@ -63,9 +63,8 @@ class Organ(ABC):
     def segments(self, logits: Floats, first_frame: int) -> list[Segment]:
         """The segments that end in these frames."""
 
-    def explains_quiet(self, first_frame: int, end_frame: int) -> bool:
-        """Asked for every tick: whether no contact in it is still no lift."""
-        return False
+    def off_body(self, first_frame: int, end_frame: int, contact: float) -> bool:
+        return contact < self.thresholds.contact
 
     def follow(self, first_frame: int, end_frame: int) -> None:  # noqa: B027
         """A tick of a placement has passed."""

@@ -132,7 +132,7 @@ class Tracker:
         self._troubles.read(contact, audible, other_organ, self._clipped_share(number))
         self._everything.sums = self._everything.sums + sums
         frames = (number * TICK_FRAMES, (number + 1) * TICK_FRAMES)
-        away = not self.organ.explains_quiet(*frames) and contact < limits.contact
+        away = self.organ.off_body(*frames, contact)
         self._away_s = self._away_s + self._tick_s if away else 0.0
         gain = max((audible - limits.audible) / (1 - limits.audible), -1)
         self._trust_s = min(self._trust_s + gain * self._tick_s, _MOST_TRUST * limits.confirm_s)

@@ -36,7 +36,7 @@ class Rhythm(Detector):
 
     @classmethod
     def suits(cls, name: str, card: ModelCard) -> bool:
-        return name in card.weights
+        return name in card.weights and {f"{name}_present", f"{name}_absent"} <= card.thresholds.keys()
 
     @classmethod
     def over_sites(cls, name: str, summaries: Sequence[Summary]) -> Verdict:
