@@ -13,7 +13,7 @@ from stetho.analysis.heart import Heart
 from stetho.analysis.placement import OpenPlacement, Tick
 from stetho.analysis.segments import RunFinder, Segment
 from stetho.analysis.verdicts import Evidence
-from stetho.arrays import Doubles, Floats
+from stetho.arrays import Doubles
 from stetho.dsp.design import mel_edges_hz
 from stetho.models.card import ModelCard
 from stetho.models.thresholds import FindingThresholds
@@ -70,7 +70,7 @@ class Murmur(MarkedDetector):
             self._murmurs_in_beat, self._last_beat = 0, beat
         return []
 
-    def _probabilities(self, first: int, end: int) -> Floats:
+    def _probabilities(self, first: int, end: int) -> Doubles:
         logits = self.organ.logits.between(first, end)[:, self.organ.card.labels.index(self._now)]
         return 0.5 + 0.5 * np.tanh(logits / 2)
 
