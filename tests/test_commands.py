@@ -14,6 +14,8 @@ import stetho
 from stetho.models.model import shipped_path
 from support import SCRIPTS, at_rate, eventually, heart, messages, pcm, python, read_pcm, run, save
 
+LISTEN_TO_STDIN = (SCRIPTS / "stetho", "listen", "--stdin", "--rate", "4000", "--format", "s16le")
+
 
 def test_analyze_prints_each_file_in_order_and_goes_on_after_a_bad_one(tmp_path):
     (tmp_path / "sub").mkdir()
@@ -148,13 +150,7 @@ def test_a_closed_pipe_ends_quietly():
 def test_a_stalled_reader_costs_no_sample(tmp_path):
     raw, path = (np.tile(heart(length_s=60), 20) * 32767).astype("<i2"), tmp_path / "a.wav"
     command = [
-        SCRIPTS / "stetho",
-        "listen",
-        "--stdin",
-        "--rate",
-        "4000",
-        "--format",
-        "s16le",
+        *LISTEN_TO_STDIN,
         "--json",
         "--record",
         path,
@@ -194,13 +190,7 @@ def test_the_demo_has_an_irregular_heart_and_runs_both_modes():
 @pytest.mark.parametrize("record", [True, False])
 def test_an_output_that_fails_costs_no_recording_and_exits_with_1(tmp_path, record):
     command = [
-        SCRIPTS / "stetho",
-        "listen",
-        "--stdin",
-        "--rate",
-        "4000",
-        "--format",
-        "s16le",
+        *LISTEN_TO_STDIN,
         *["--record", tmp_path / "a.wav"] * record,
     ]
     with open("/dev/full", "w") as full:  # noqa: PTH123

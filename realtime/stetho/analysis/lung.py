@@ -19,7 +19,8 @@ _BAND_EDGES = np.array([0, 0.08, 0.18, 0.31, 0.47, 0.67])  # along the mel bands
 _EVERY_TICKS, _WINDOW_S = 10, 60  # how often the rate is measured, and over how long
 _USUAL_TICKS, _SCRAPE_TICKS = 40, 4
 _DEAD_DB, _SCRAPE_DB = 45, 12  # below and above the usual level
-_RUBBING, _SCRAPE_ABOVE, _CONTACT_AFTER_SCRAPE = "rubbing_now", 0.3, 0.85  # probabilities
+RUBBING = "rubbing_now"
+_SCRAPE_ABOVE, _CONTACT_AFTER_SCRAPE = 0.3, 0.85  # probabilities
 _IN_THE_AIR_TICKS = 11
 _FADING_DB, _FADING_TICKS = 25, 4  # a line goes dead by way of this
 _BREATHS_VARY = 0.1  # in length
@@ -49,7 +50,7 @@ class Lung(Organ):
     def new_placement(self) -> None:
         window = round(_WINDOW_S / (_EVERY_TICKS * TICK_FRAMES * self.frame_s))
         self._steps: deque[Doubles] = deque(maxlen=window)
-        self._ticks = self._measured = 0
+        self._ticks = 0
         self.breath_steps: float | None = None
 
     def lose_track(self) -> None:
@@ -63,8 +64,8 @@ class Lung(Organ):
 
     def off_body(self, first_frame: int, end_frame: int, contact: float) -> bool:
         """Quiet air and a pause in breathing sound alike. Just after a scrape, the doubt goes to the lift."""
-        if _RUBBING in self.card.labels:
-            logits = self.logits.between(first_frame, end_frame)[:, self.card.labels.index(_RUBBING)]
+        if RUBBING in self.card.labels:
+            logits = self.logits.between(first_frame, end_frame)[:, self.card.labels.index(RUBBING)]
             if np.tanh(logits / 2).sum() > (2 * _SCRAPE_ABOVE - 1) * len(logits):
                 self._scraped_until = end_frame + _IN_THE_AIR_TICKS * TICK_FRAMES
         least = _CONTACT_AFTER_SCRAPE if end_frame < self._scraped_until else self.thresholds.contact
@@ -89,10 +90,10 @@ class Lung(Organ):
         self._window, sounds = np.vstack(self._steps), len(self._timed)
         self.breath_steps = breath_steps(self._window[:, sounds + 2 :], self._window[:, sounds : sounds + 2])
         self.measurements += 1
-        if self._measured % (self._steps.maxlen or 1):
+        earlier_in_window = (self._ticks // _EVERY_TICKS - 1) % (self._steps.maxlen or 1)
+        if earlier_in_window:
             self._rates.pop()
-        self._rates.append((self.rate_per_min(), self._measured % (self._steps.maxlen or 1) + 1))
-        self._measured += 1
+        self._rates.append((self.rate_per_min(), earlier_in_window + 1))
 
     def _steps_in(self, first: int, end: int) -> Doubles:
         """For each step: each sound's probability, the phase as a point in a circle, and the level in a few bands."""

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from stetho.advice import Advice
 from stetho.analysis.detectors.lung_sound import LungSound
-from stetho.analysis.lung import Lung
+from stetho.analysis.lung import RUBBING, Lung
 from stetho.analysis.placement import OpenPlacement, Tick
 from stetho.analysis.verdicts import Evidence
 from stetho.models.card import ModelCard
 
 _BY_CHANCE, _REACH = 0.28, 0.25  # the recurrence that says nothing, and how far from it more says no more
 _FEWEST_BREATHS, _AMPLE_BREATHS = 2.5, 7
-_RUBBING, _HIDDEN_ABOVE = "rubbing_now", 0.35  # of the time
+_HIDDEN_ABOVE = 0.35  # of the time that rubbing fills
 _SETTLES_S = 20  # a stretch is weighed with the breaths on both sides of it
 
 
@@ -34,7 +34,7 @@ class Crackles(LungSound):
 
     @classmethod
     def pooled(cls, name: str, card: ModelCard) -> Sequence[str]:
-        return [*super().pooled(name, card), *[_RUBBING] * (_RUBBING in card.labels)]
+        return [*super().pooled(name, card), *[RUBBING] * (RUBBING in card.labels)]
 
     def add(self, tick: Tick) -> None:
         super().add(tick)
@@ -49,8 +49,8 @@ class Crackles(LungSound):
         whole, peak, _ = super().evidence()
         peak = max(self._settled, max(peak, self._earlier_peak) + self._for_recurring)
         rubbed = (
-            _RUBBING in self.organ.card.labels
-            and self.placement.pools.share(self.placement.sums, _RUBBING) > _HIDDEN_ABOVE
+            RUBBING in self.organ.card.labels
+            and self.placement.pools.share(self.placement.sums, RUBBING) > _HIDDEN_ABOVE
         )
         return Evidence(whole + self._for_recurring, peak, math.inf if rubbed else whole)
 
