@@ -27,6 +27,11 @@ HOW_TO_RUN_ALL = (
 )
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("unix") and os.name != "posix":
+        pytest.skip("it needs Unix")
+
+
 def pytest_unconfigure(config):
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     if reporter and reporter.stats.get("skipped"):
@@ -56,17 +61,27 @@ def plain(tmp_path_factory):
     return {kind: save(folder / f"{kind}.wav", sound) for kind, sound in sounds.items()}
 
 
+def _move_user_folders(patch, folder):
+    """Wherever platformdirs looks, on each system. Numba's cache stays beside the code."""
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_DOCUMENTS_DIR"):
+        patch.setenv(name, str(folder / name.split("_")[1].lower()))
+    for name in ("APPDATA", "LOCAL_APPDATA", "PERSONAL"):
+        patch.setenv(f"WIN_PD_OVERRIDE_{name}", str(folder / name.lower()))
+
+
 @pytest.fixture(autouse=True, scope="session")
 def own_cache(tmp_path_factory):
+    """Also for the fixtures that outlast a test."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        _move_user_folders(patch, tmp_path_factory.mktemp("user"))
         yield
 
 
 @pytest.fixture(autouse=True)
 def own_settings(tmp_path_factory, monkeypatch):
-    """No test reads or writes the user's own settings."""
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+    """No test, and no program that it starts, sees the user's own settings and records, or another test's."""
+    _move_user_folders(monkeypatch, tmp_path_factory.mktemp("user"))
 
 
 @pytest.fixture(scope="session")

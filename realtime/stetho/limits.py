@@ -13,5 +13,8 @@ PCM_FORMATS = {
     "s32le": (4, "<i4"),
     "f32le": (4, "<f4"),
 }
+TEXT_FORMAT = "text"  # numbers, written out
+STREAM_FORMATS = (*PCM_FORMATS, TEXT_FORMAT)
+DEFAULT_BAUD = 115_200
 EXPORT_FORMATS = ("csv", "audacity", "tsv", "fhir")
 SLOWEST, FASTEST = 0.1, 1000  # times real time

@@ -18,6 +18,7 @@ class Commands(click.Group):
     def __init__(self, *, package: str, names: tuple[str, ...], **options: Any) -> None:
         super().__init__(context_settings={"help_option_names": ["-h", "--help"]}, **options)
         self._package, self._names = package, names
+        click.version_option(package_name="stetho", message=f"{self.name} %(version)s")(self)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self._names)
