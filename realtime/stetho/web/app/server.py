@@ -1,0 +1,80 @@
+"""Puts the screens together, and serves them on this computer alone."""
+
+import socket
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+import uvicorn
+from jinja2 import Template
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
+from starlette.routing import Mount, Route
+
+from stetho.errors import StethoError
+from stetho.present import wording
+from stetho.web.app.api import MAX_MESSAGE_BYTES
+from stetho.web.app.guard import HOST, Guard
+
+_WEB = Path(__file__).parent.parent
+_SCREEN_PACKAGES = ("patients", "review")
+# Stated here because Windows takes them from its registry, where .js is often text/plain.
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_ASSETS = {path.relative_to(_WEB).as_posix(): path for path in _WEB.rglob("*") if path.suffix in _TYPES}
+
+
+async def _asset(request: Request) -> Response:
+    if not (path := _ASSETS.get(request.path_params["name"])):
+        raise HTTPException(404)
+    return FileResponse(path, media_type=_TYPES[path.suffix])
+
+
+async def _shell(request: Request) -> Response:
+    page = Template(Path(__file__).with_name("shell.html").read_text("utf-8"), autoescape=True)
+    styles = [name for name in sorted(_ASSETS) if name.endswith(".css") and name.startswith(("viewer/", "patients/", "review/"))]
+    return HTMLResponse(page.render(state=request.app.state, styles=styles, wording=wording))
+
+
+async def _explain(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": error.detail}, error.status_code)
+    if isinstance(error, StethoError):
+        return JSONResponse({"error": str(error)}, 400)
+    return JSONResponse({"error": "something went wrong inside stetho; its terminal says where"}, 500)
+
+
+class Server:
+    """It listens from the start, so `url` can be opened before `run`."""
+
+    def __init__(self, records: Path, demo: bool = False) -> None:
+        screens = [
+            Mount(f"/api/{name}", routes=getattr(import_module(f"stetho.web.{name}"), "routes", []))
+            for name in _SCREEN_PACKAGES
+            if find_spec(f"stetho.web.{name}")
+        ]
+        app = Starlette(
+            routes=[Route("/", _shell), Route("/static/{name:path}", _asset), *screens],
+            exception_handlers=dict.fromkeys((HTTPException, StethoError, Exception), _explain),
+        )
+        app.state.records, app.state.demo = records, demo
+        self._socket = socket.create_server((HOST, 0))
+        self.guard = Guard(app, self._socket.getsockname()[1])
+        self.url = self.guard.url
+
+    def run(self) -> None:
+        config = uvicorn.Config(
+            self.guard,
+            lifespan="off",
+            log_config=None,
+            log_level="error",
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            ws="websockets-sansio",
+            ws_max_size=MAX_MESSAGE_BYTES,
+            ws_per_message_deflate=False,
+            timeout_graceful_shutdown=2,
+        )
+        uvicorn.Server(config).run([self._socket])

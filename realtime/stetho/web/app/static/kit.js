@@ -1,0 +1,119 @@
+// What every screen is built from. Text is only ever set as text, never parsed as markup.
+import { ICONS } from "./icons.js";
+
+const PROPERTIES = new Set(["value", "checked", "selected"]);
+const TOAST_MS = 7000;
+const GONE = "stetho is not running. Start it again with “stetho app”.";
+
+function build(element, attributes, children) {
+  fill(element, children);
+  for (const [name, value] of Object.entries(attributes ?? {})) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name === "style") Object.entries(value).forEach((pair) => element.style.setProperty(...pair));
+    else if (PROPERTIES.has(name)) element[name] = value ?? "";
+    else if (name.startsWith("aria-") && value != null) element.setAttribute(name, value);
+    else if (value != null && value !== false) element.setAttribute(name, value === true ? "" : value);
+  }
+  return element;
+}
+
+/** h("button.primary", { onclick }, "Save") */
+export function h(selector, attributes, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = build(document.createElement(tag || "div"), attributes, children);
+  if (classes.length) element.classList.add(...classes);
+  return element;
+}
+
+export const svg = (tag, attributes, ...children) =>
+  build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/** Replaces the children. Lists are flattened; null, false and "" are left out. */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}
+
+export const icon = (name) =>
+  svg("svg", { class: "glyph", viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: ICONS[name] }));
+
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const sentence = (text) => capitalised(text).replace(/[^.!?]$/, "$&.");
+
+/** A body is POSTed: a Blob as it is, anything else as JSON. A refusal is thrown, with its reason. */
+export async function request(path, body, options = {}) {
+  const sent = body === undefined ? {} : { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) };
+  const response = await fetch(`api/${path}`, { ...sent, ...options }).catch((error) => {
+    throw error.name === "AbortError" ? error : new Error(GONE);
+  });
+  if (!response.ok) throw new Error(sentence((await response.json().catch(() => ({ error: GONE }))).error));
+  return response;
+}
+
+export const api = async (...given) => (await request(...given)).json();
+
+export async function download(path, body, name) {
+  const href = URL.createObjectURL(await (await request(path, body)).blob());
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export function go(...path) {
+  location.hash = `#/${path.join("/")}`;
+}
+
+/** A passing message, perhaps with an action: { label, run }. A problem stays until it is dismissed. */
+export function toast(text, { problem = false, action } = {}) {
+  const shelf = document.getElementById("toasts");
+  const dismiss = () => note.remove();
+  const note = h(
+    problem ? ".toast.problem" : ".toast",
+    { role: problem ? "alert" : null },
+    icon(problem ? "alert" : "info"),
+    h("span", {}, text),
+    action && h("button", { onclick: () => (dismiss(), action.run()) }, action.label),
+    h("button.quiet.icon", { "aria-label": "Dismiss", onclick: dismiss }, icon("close")),
+  );
+  fill(shelf, [...shelf.children].filter((other) => other.textContent !== note.textContent).slice(-2), note);
+  if (!problem) setTimeout(dismiss, action ? 2 * TOAST_MS : TOAST_MS);
+}
+
+export const field = (label, control, hint) =>
+  h("label.field", {}, h("span", {}, label), control, hint && h("small", {}, hint));
+
+/** One choice of a few, side by side. `options` maps each value to its label. */
+export function segmented(label, options, value, choose) {
+  const name = crypto.randomUUID();
+  const option = ([key, text]) =>
+    h("label", {}, h("input", { type: "radio", name, value: key, checked: key === value, onchange: () => choose(key) }), text);
+  return h(".segmented", { role: "radiogroup", "aria-label": label }, Object.entries(options).map(option));
+}
+
+export const empty = (iconName, title, text, ...actions) =>
+  h(".empty", {}, icon(iconName), h("h2", {}, title), h("p", {}, text), actions.length > 0 && h(".row", {}, actions));
+
+/** A modal form. `submit` gets its named fields; what it throws is shown in the form, which stays open.
+ * Resolves to whether it was submitted. */
+export function dialog({ title, body, confirm = "Save", cancel = "Cancel", danger = false, submit = () => {} }) {
+  const problem = h("p.notice.problem", { role: "alert", hidden: true });
+  const button = confirm && h(danger ? "button.danger" : "button.primary", {}, confirm);
+  async function onsubmit(event) {
+    event.preventDefault();
+    const values = Object.fromEntries(new FormData(event.target));
+    button.disabled = true;
+    try {
+      await submit(values);
+      box.close("done");
+    } catch (error) {
+      fill(problem, error.message).hidden = button.disabled = false;
+    }
+  }
+  const actions = h(".row.end", {}, h("button", { type: "button", onclick: () => box.close() }, cancel), button);
+  const form = h("form.stack", { onsubmit, autocomplete: "off" }, h("h2", {}, title), body, problem, actions);
+  const box = h("dialog", { "aria-label": title }, form);
+  document.body.append(box);
+  box.showModal();
+  return new Promise((resolve) => {
+    box.addEventListener("close", () => (box.remove(), resolve(box.returnValue === "done")));
+  });
+}

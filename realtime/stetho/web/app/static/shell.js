@@ -1,0 +1,62 @@
+// Navigation, the theme, and what is said when something fails.
+import { empty, fill, h, icon, toast } from "./kit.js";
+
+const SCREENS = {
+  listen: "./listen.js",
+  examine: "./examine.js",
+  patients: "../../patients/screen.js",
+  review: "../../review/screen.js",
+};
+const main = document.getElementById("main");
+const links = [...document.querySelectorAll(".top nav a")];
+let leaving;
+
+async function show() {
+  const [, wanted, ...path] = location.hash.split("/");
+  const name = Object.hasOwn(SCREENS, wanted) ? wanted : "listen";
+  const isFirst = !leaving;
+  leaving?.abort();
+  const { signal } = (leaving = new AbortController());
+  document.querySelectorAll("dialog").forEach((box) => box.close());
+  for (const link of links) link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
+  document.title = `${links.find((link) => link.ariaCurrent).textContent} · stetho`;
+  const screen = h(`.screen.screen-${name}`);
+  fill(main, screen);
+  if (!isFirst) main.focus({ preventScroll: true });
+  scrollTo(0, 0);
+  try {
+    const module = await import(SCREENS[name]);
+    if (!signal.aborted) await module.default(screen, path, signal);
+  } catch (error) {
+    const retry = h("button.primary", { onclick: show }, "Try again");
+    fill(screen, h("h1.unseen", {}, "Problem"), empty("alert", "This could not be shown", error.message, retry));
+  }
+}
+
+function offerTheme() {
+  const button = document.getElementById("theme");
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const isDark = () => (localStorage.theme ?? (system.matches ? "dark" : "light")) === "dark";
+  function apply() {
+    document.documentElement.dataset.theme = isDark() ? "dark" : "light";
+    fill(button, icon(isDark() ? "sun" : "moon"));
+    button.title = button.ariaLabel = isDark() ? "Use the light theme" : "Use the dark theme";
+    dispatchEvent(new Event("themechange"));
+  }
+  button.onclick = () => {
+    localStorage.theme = isDark() ? "light" : "dark";
+    apply();
+  };
+  system.onchange = apply;
+  apply();
+}
+
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  if (event.reason.name !== "AbortError") toast(event.reason.message, { problem: true });
+});
+addEventListener("hashchange", show);
+document.getElementById("skip").onclick = () => main.focus();
+for (const link of links) link.prepend(icon(link.dataset.icon));
+offerTheme();
+show();
