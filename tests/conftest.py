@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from browsing import browser, start_app  # noqa: F401
 from hypothesis import HealthCheck, settings
 
 from simulated_corpus import write_corpus

@@ -11,7 +11,19 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 commands = Commands(
     name="stetho",
     package=__name__,
-    names=("demo", "listen", "exam", "replay", "analyze", "report", "export", "devices", "doctor", "bench"),
+    names=(
+        "app",
+        "demo",
+        "listen",
+        "exam",
+        "replay",
+        "analyze",
+        "report",
+        "export",
+        "devices",
+        "doctor",
+        "bench",
+    ),
     help="Listens to a digital stethoscope and says what it hears, and how far to trust it.\n\n"
     "For research and teaching. Not a medical device.",
 )

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from stetho.errors import ChoiceError
 from stetho.files.settings import config_folder
@@ -20,18 +21,26 @@ Asker = Callable[[list[Device], str], Device]
 """Has the user pick one of the inputs. It is also given the name of one chosen before that is now missing."""
 
 
+def _memory() -> Path:
+    return config_folder() / "last-input.txt"
+
+
+def remembered_input() -> str:
+    """The lasting name of the audio input that was chosen last, or nothing."""
+    with suppress(OSError, ValueError):
+        return _memory().read_text("utf-8").strip()
+    return ""
+
+
 def choose_device(wanted: str | None, ask: Asker) -> Device:
     """The one named, or the one chosen before, or the one that the user picks now."""
-    devices, memory, name = portaudio.list_devices(), config_folder() / "last-input.txt", ""
-    if wanted is None:
-        with suppress(OSError, ValueError):
-            name = memory.read_text("utf-8").strip()
-            if device := portaudio.same_device(name, devices):
-                return device
+    devices, name = portaudio.list_devices(), remembered_input()
+    if wanted is None and (device := portaudio.same_device(name, devices)):
+        return device
     device = ask(devices, name) if wanted is None else portaudio.find_device(wanted, devices)
     if not device.follows_system:  # next time, that could be the room's microphone
         with suppress(OSError):
-            replace_file(memory, f"{device.lasting_name}\n".encode())
+            replace_file(_memory(), f"{device.lasting_name}\n".encode())
     return device
 
 
