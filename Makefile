@@ -7,13 +7,14 @@ BIN = $(VENV)/bin
 demo: $(VENV)/.base
 	$(BIN)/stetho demo
 
-test: $(VENV)/.dev
+test: $(VENV)/.dev $(if $(shell command -v npm),node_modules/.installed)
 	$(BIN)/pytest $(ARGS)
 
-lint: $(VENV)/.dev
+lint: $(VENV)/.dev node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	npx eslint
 
 # Numba does not notice when a kernel's helper changes in another file.
 clean:
@@ -29,4 +30,8 @@ $(VENV)/.base: pyproject.toml | $(BIN)/pip
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev,test]'
+	@touch $@
+
+node_modules/.installed: package.json
+	npm install --no-package-lock --no-audit --no-fund --loglevel=error
 	@touch $@

@@ -20,6 +20,7 @@ from stetho.web.app.guard import HOST, Guard
 
 _WEB = Path(__file__).parent.parent
 _SCREEN_PACKAGES = ("patients", "review")
+_STYLES = ("viewer/theme", "app/", *_SCREEN_PACKAGES)  # the later win
 # Stated here because Windows takes them from its registry, where .js is often text/plain.
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _ASSETS = {path.relative_to(_WEB).as_posix(): path for path in _WEB.rglob("*") if path.suffix in _TYPES}
@@ -33,7 +34,12 @@ async def _asset(request: Request) -> Response:
 
 async def _shell(request: Request) -> Response:
     page = Template(Path(__file__).with_name("shell.html").read_text("utf-8"), autoescape=True)
-    styles = [name for name in sorted(_ASSETS) if name.endswith(".css") and name.startswith(("viewer/", "patients/", "review/"))]
+    styles = [
+        name
+        for start in _STYLES
+        for name in sorted(_ASSETS)
+        if name.startswith(start) and name.endswith(".css")
+    ]
     return HTMLResponse(page.render(state=request.app.state, styles=styles, wording=wording))
 
 

@@ -72,7 +72,7 @@ export function toast(text, { problem = false, action } = {}) {
     icon(problem ? "alert" : "info"),
     h("span", {}, text),
     action && h("button", { onclick: () => (dismiss(), action.run()) }, action.label),
-    h("button.quiet.icon", { "aria-label": "Dismiss", onclick: dismiss }, icon("close")),
+    h("button.plain.icon", { "aria-label": "Dismiss", onclick: dismiss }, icon("close")),
   );
   fill(shelf, [...shelf.children].filter((other) => other.textContent !== note.textContent).slice(-2), note);
   if (!problem) setTimeout(dismiss, action ? 2 * TOAST_MS : TOAST_MS);
