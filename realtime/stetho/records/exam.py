@@ -13,14 +13,14 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from stetho.errors import StethoError
-from stetho.files.storage import check_empty, explained, replace_json
+from stetho.files.storage import check_empty, explained, replace_json, write_new
 from stetho.recordings import analyze
+from stetho.records.places import INDEX_NAME
 from stetho.records.protocol import Protocol, parse_protocol
 from stetho.records.takes import SiteResult, Take, holds_sound
-from stetho.results import Summary
+from stetho.results import Summary, required
 
-EXAM_VERSION = 2
-INDEX_NAME = "exam.json"
+EXAM_VERSION = 3
 _LOCK_NAME = ".lock"
 _LARGEST_JSON_BYTES = 20_000_000
 _TAKE_NAME = re.compile(r"(\d\d)-[a-z0-9-]+-take(\d+)\.wav")
@@ -43,6 +43,10 @@ def _read_json(path: Path) -> dict[str, Any]:
     if not path.is_file() or path.stat().st_size > _LARGEST_JSON_BYTES:
         raise ValueError
     return dict(json.loads(path.read_bytes()))
+
+
+def write_summary(take: Path, summary: Summary) -> None:
+    write_new(take.with_suffix(".json"), json.dumps(summary.to_dict() | {"file": take.name}, indent=1))
 
 
 @contextmanager
@@ -71,9 +75,14 @@ class Exam:
     started: str = field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
     takes: dict[str, Take] = field(default_factory=dict)
     """By name, as far as they have been read."""
+    name: str = ""
+    age: str = ""
+    simulated: bool = False
+    corrections: list[dict[str, str]] = field(default_factory=list)
+    """Whose it was said to be before: a `patient`, `name` and `age`, `until` a time. No report shows these."""
 
     @classmethod
-    def plan(cls, folder: Path, protocol: Protocol, patient: str) -> "Exam":
+    def plan(cls, folder: Path, protocol: Protocol, patient: str, name: str = "", age: str = "") -> "Exam":
         """Nothing is written until `save`."""
         with explained(folder):
             if (folder / INDEX_NAME).exists():
@@ -81,7 +90,7 @@ class Exam:
                     f"{folder} holds an examination; go on with it with --resume, or choose another name"
                 )
         check_empty(folder, but=_LOCK_NAME)
-        return cls(folder, protocol, [SiteRecord() for _ in protocol.sites], patient)
+        return cls(folder, protocol, [SiteRecord() for _ in protocol.sites], patient, name=name, age=age)
 
     @classmethod
     def open(cls, folder: Path) -> "Exam":
@@ -110,6 +119,12 @@ class Exam:
                 datetime.fromisoformat(stored["started"]).isoformat(),
             )
             exam = cls(folder, protocol, records, str(stored["patient"]), devices, started)
+            exam.name, exam.age = str(stored.get("name", "")), str(stored.get("age", ""))
+            exam.simulated = bool(stored.get("simulated"))
+            exam.corrections = [
+                {key: str(earlier[key]) for key in ("patient", "name", "age", "until")}
+                for earlier in stored.get("corrections", [])
+            ]
             exam._adopt_strays()
         except _DAMAGE:
             raise StethoError(
@@ -140,6 +155,10 @@ class Exam:
             "version": EXAM_VERSION,
             "started": self.started,
             "patient": self.patient,
+            "name": self.name,
+            "age": self.age,
+            "simulated": self.simulated,
+            "corrections": list(self.corrections),
         }
         sites = [asdict(record) for record in self.records]
         return about | {"devices": list(self.devices), "protocol": self.protocol.to_dict(), "sites": sites}
@@ -158,6 +177,14 @@ class Exam:
             for path in paths
             if path.name not in self.records[number].takes and not path.with_suffix(".json").exists()
         )
+
+    def add_take(self, number: int, path: Path, summary: Summary) -> None:
+        """A whole recording, already written where `next_take` said. It counts, unless an earlier one is surer."""
+        write_summary(path, summary)
+        record = self.records[number]
+        record.takes.append(path.name)
+        if not record.chosen or "unsure" not in required(summary.findings):
+            record.chosen = path.name
 
     def _read_take(self, name: str, mode: str) -> Take:
         """Its summary is as it was found on the day, whatever the models are now."""

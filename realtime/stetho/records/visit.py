@@ -13,8 +13,9 @@ from stetho.errors import ChoiceError, StethoError
 from stetho.findings import MODES, findings_of, kind_of, modes_in
 from stetho.present import wording
 from stetho.recordings import summaries_of
-from stetho.records.exam import INDEX_NAME, Exam
+from stetho.records.exam import Exam
 from stetho.records.names import person_in_name, site_in_name, site_named
+from stetho.records.places import INDEX_NAME
 from stetho.records.protocol import MOST_SITES, ChestSite, find_protocol
 from stetho.records.takes import SiteResult, Take
 from stetho.results import Summary, Verdict, gravest
@@ -87,6 +88,9 @@ class Visit:
     devices: list[str] = field(default_factory=list)
     not_given: Sequence[ChestSite] = ()
     """For loose files: the usual sites that none of them is known to be of."""
+    name: str = ""
+    age: str = ""
+    simulated: bool = False
 
     @cached_property
     def findings(self) -> list[Overall]:
@@ -121,7 +125,14 @@ class Visit:
     def of_exam(cls, exam: Exam) -> "Visit":
         results = [exam.result(number) for number in range(len(exam.records))]
         return cls(
-            exam.protocol.name, results, exam.patient, datetime.fromisoformat(exam.started), exam.devices
+            exam.protocol.name,
+            results,
+            exam.patient,
+            datetime.fromisoformat(exam.started),
+            exam.devices,
+            name=exam.name,
+            age=exam.age,
+            simulated=exam.simulated,
         )
 
     @classmethod
