@@ -5,20 +5,20 @@ import signal
 from contextlib import ExitStack, contextmanager
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from support import ROOT, Running, eventually
 
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
 PATIENCE_MS = 60_000
-expect.set_options(timeout=PATIENCE_MS)
 
 
 @contextmanager
 def chromium():
     if not (path := shutil.which("chromium")):
         pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as started:
+    api = pytest.importorskip("playwright.sync_api")
+    api.expect.set_options(timeout=PATIENCE_MS)
+    with api.sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as started:
         yield started
 
 
@@ -55,8 +55,8 @@ def start_app(browser, tmp_path):
     with ExitStack() as closing:
         apps = []
 
-        def start(records=tmp_path / "records"):
-            apps.append(closing.enter_context(App(browser, "--records", records)))
+        def start(records=tmp_path / "records", *more):
+            apps.append(closing.enter_context(App(browser, "--records", records, *more)))
             return apps[-1]
 
         yield start

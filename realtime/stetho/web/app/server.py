@@ -15,6 +15,7 @@ from starlette.routing import Mount, Route
 
 from stetho.errors import StethoError
 from stetho.present import wording
+from stetho.records.library import Library, NotListedError
 from stetho.web.app.api import MAX_MESSAGE_BYTES
 from stetho.web.app.guard import HOST, Guard
 
@@ -47,14 +48,14 @@ async def _explain(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code)
     if isinstance(error, StethoError):
-        return JSONResponse({"error": str(error)}, 400)
+        return JSONResponse({"error": str(error)}, 404 if isinstance(error, NotListedError) else 400)
     return JSONResponse({"error": "something went wrong inside stetho; its terminal says where"}, 500)
 
 
 class Server:
     """It listens from the start, so `url` can be opened before `run`."""
 
-    def __init__(self, records: Path, demo: bool = False) -> None:
+    def __init__(self, library: Library, review: Path | None = None) -> None:
         screens = [
             Mount(f"/api/{name}", routes=getattr(import_module(f"stetho.web.{name}"), "routes", []))
             for name in _SCREEN_PACKAGES
@@ -64,7 +65,8 @@ class Server:
             routes=[Route("/", _shell), Route("/static/{name:path}", _asset), *screens],
             exception_handlers=dict.fromkeys((HTTPException, StethoError, Exception), _explain),
         )
-        app.state.records, app.state.demo = records, demo
+        app.state.library, app.state.review = library, review
+        app.state.records, app.state.demo = library.folder, library.simulated
         self._socket = socket.create_server((HOST, 0))
         self.guard = Guard(app, self._socket.getsockname()[1])
         self.url = self.guard.url

@@ -13,7 +13,7 @@ let leaving;
 
 async function show() {
   const [, wanted, ...path] = location.hash.split("/");
-  const name = Object.hasOwn(SCREENS, wanted) ? wanted : "listen";
+  const name = Object.hasOwn(SCREENS, wanted) ? wanted : document.body.dataset.first;
   const isFirst = !leaving;
   leaving?.abort();
   const { signal } = (leaving = new AbortController());
