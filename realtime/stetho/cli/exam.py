@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     "--protocol", metavar="NAME_OR_FILE", help="heart, lungs, both, or your own YAML.  [default: heart]"
 )
 @click.option("--mode", type=click.Choice(MODES), hidden=True)
-@click.option("--patient", metavar="LABEL", help="Shown in the report, and never in a file name.")
+@click.option("--patient", metavar="ID", help="Shown in the report, and never in a file name.")
+@click.option("--name", metavar="TEXT", help="The patient's.")
+@click.option("--age", metavar="AGE", help='In years, or such as "18 months".')
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="A new folder.  [default: in recordings/]"
 )
@@ -35,6 +37,8 @@ def command(
     protocol: str | None,
     mode: str | None,
     patient: str | None,
+    name: str | None,
+    age: str | None,
     out: Path | None,
     resume: Path | None,
     play: str | None,
@@ -52,25 +56,29 @@ def command(
     from stetho.live.session import Session
     from stetho.live.startup import warm_up
     from stetho.records.exam import Exam, held
+    from stetho.records.patient import Patient
     from stetho.records.protocol import find_protocol
     from stetho.sinks.recorder import DEFAULT_FOLDER
 
-    if resume and (protocol or mode or patient or out):
+    if resume and (protocol or mode or patient or name or age or out):
         raise ChoiceError(
             "--resume takes the protocol, the patient and the folder from the examination itself"
         )
     options.check_export(export, formats)
+    who = Patient.typed(patient or "", name or "", age or "")
     folder = resume or out or DEFAULT_FOLDER / f"exam_{timestamp()}"
 
     def read() -> Exam:
         return (
             Exam.open(folder)
             if resume
-            else Exam.plan(folder, find_protocol(protocol or mode or DEFAULT_MODE), patient or "")
+            else Exam.plan(folder, find_protocol(protocol or mode or DEFAULT_MODE), *who)
         )
 
-    for name in {site.mode for site in read().protocol.sites}:
-        warm_up(name, None, say)
+    if (planned := read()).simulated:
+        raise StethoError(f"{folder} is a simulated patient's, so real sound cannot be added to it")
+    for needed in {site.mode for site in planned.protocol.sites}:
+        warm_up(needed, None, say)
     with library_messages_hidden():
         source, profile = Input(ask_for_input, **given).open(for_ears=play is not None)
         with source, held(folder):
@@ -78,6 +86,7 @@ def command(
                 read(),
                 Session(source, profile=profile),
             )  # again, now that nobody else can change it
+            _list_with_the_records(folder)
             run = Run(session, as_json, play)
             run.lines.shows_sound, run.is_storing = False, True
             session.examine(
@@ -85,6 +94,15 @@ def command(
             )
             run.go()
             run.finish([_conclude(exam, export, formats, run.failures)])
+
+
+def _list_with_the_records(folder: Path) -> None:
+    from stetho.records import places
+
+    try:
+        places.remember(places.holding(folder), places.records_folder())
+    except StethoError as error:
+        say(f"The app and `stetho records` will not list this examination: {error}.")
 
 
 def _conclude(

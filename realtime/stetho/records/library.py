@@ -51,9 +51,8 @@ class Library:
             raise StethoError("the demonstration lists no real records; start `stetho app` for those")
         if not folder.is_dir():
             raise StethoError(f"there is no folder {folder}; check the name")
-        is_one = (folder / INDEX_NAME).exists()
         places.remember(
-            Place(folder.resolve().parent, nested=False) if is_one else Place(folder), self.folder
+            places.holding(folder) if (folder / INDEX_NAME).exists() else Place(folder), self.folder
         )
 
     def forget_folder(self, folder: Path) -> None:

@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 from stetho.errors import ChoiceError
 from stetho.files.settings import nearest
+from stetho.findings import BOTH, modes_in
 from stetho.records.protocol import ChestSite, find_protocol
 from stetho.sinks.recorder import read_sidecar
 
@@ -35,9 +38,13 @@ _PERSON_FIRST = re.compile(
 _EXAM_TAKE = re.compile(r"\d\d-[a-z0-9-]+-take\d+")
 
 
+def known_sites() -> tuple[ChestSite, ...]:
+    return (*find_protocol(BOTH).sites, *_BEYOND_THE_PROTOCOLS)
+
+
 def _sites(mode: str) -> dict[str, ChestSite]:
     """By each of their spellings."""
-    sites = (site for site in (*find_protocol(mode).sites, *_BEYOND_THE_PROTOCOLS) if site.mode == mode)
+    sites = (site for site in known_sites() if site.mode == mode)
     return {
         word.lower(): site
         for site in sites
@@ -84,3 +91,12 @@ def person_in_name(file: Path, mode: str) -> tuple[str, ...]:
         "" if _EXAM_TAKE.fullmatch(stem) else re.sub(r" ?\(\d+\)$", "", stem),
     )
     return tuple(filter(None, (_TAKE.sub("", _less_site(name, mode)[1]).strip() for name in names)))
+
+
+def people_among(files: Sequence[str], mode: str) -> list[list[str]]:
+    """The files, grouped by whose they seem to be."""
+    groups = defaultdict(list)
+    for file in files:
+        readings = (person_in_name(Path(file), one) for one in modes_in(mode))
+        groups[min(readings, key=lambda words: len("".join(words)))].append(file)
+    return list(groups.values())

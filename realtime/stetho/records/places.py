@@ -26,6 +26,10 @@ class Place(NamedTuple):
     """Whether folders in folders are searched. Not where `exam` chose the place, which may be a whole home."""
 
 
+def holding(examination: Path) -> Place:
+    return Place(examination.resolve().parent, nested=False)
+
+
 def _data_folder() -> Path:
     return user_data_path("stetho", appauthor=False)
 
@@ -72,7 +76,7 @@ def other_places(records: Path) -> list[Place]:
 
 
 def remember(place: Place, records: Path) -> None:
-    if (folder := place.folder.resolve()) != records:
+    if not (folder := place.folder.resolve()).is_relative_to(records):
         with _changing(records) as others:
             others[str(folder)] = place.nested or others.get(str(folder), False)
 

@@ -8,12 +8,14 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple
 
+from stetho.findings import FINDINGS
 from stetho.records.places import BIN_NAME
+from stetho.records.spreadsheet import csv_text
 
 Result = Literal["heard", "repeat", "not heard"]
-RESULTS: tuple[Result, ...] = get_args(Result)
+VERDICT_OF = {"heard": "present", "repeat": "unsure", "not heard": "absent"}
 _A_DATE = re.compile(r"\d{4}-\d\d(-\d\d)?")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _IN_A_BIN = f"{os.sep}{BIN_NAME}{os.sep}"
@@ -71,6 +73,13 @@ class Row(NamedTuple):
         values = self._asdict()
         del values["words"], values["started_s"]
         return {"started": self.started.isoformat(), **values, "complete": self.complete}
+
+
+def rows_as_csv(rows: Iterable[Row]) -> str:
+    who_and_when = ("patient", "name", "age", "started")
+    rest = ("protocol", "sites", "sites_judged", "notes", "simulated", "folder")
+    columns = (*who_and_when, "result", "findings", *FINDINGS, *rest)
+    return csv_text(columns, (row.verdicts | row.to_dict() for row in rows))
 
 
 def _midnight_s(day: date) -> float:

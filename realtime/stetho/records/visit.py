@@ -10,11 +10,11 @@ from pkgutil import resolve_name
 from typing import NamedTuple
 
 from stetho.errors import ChoiceError, StethoError
-from stetho.findings import MODES, findings_of, kind_of, modes_in
+from stetho.findings import MODES, findings_of, kind_of
 from stetho.present import wording
 from stetho.recordings import summaries_of
 from stetho.records.exam import Exam
-from stetho.records.names import person_in_name, site_in_name, site_named
+from stetho.records.names import people_among, site_in_name, site_named
 from stetho.records.places import INDEX_NAME
 from stetho.records.protocol import MOST_SITES, ChestSite, find_protocol
 from stetho.records.takes import SiteResult, Take
@@ -160,18 +160,9 @@ class Visit:
 
 
 def _check_one_person(files: Sequence[str], mode: str) -> None:
-    groups = defaultdict(list)
-    for file in files:
-        groups[
-            min(
-                (person_in_name(Path(file), one) for one in modes_in(mode)),
-                key=lambda words: len("".join(words)),
-            )
-        ].append(file)
+    groups = people_among(files, mode)
     if len(groups) > 1:
-        listed = "; ".join(
-            f"[{', '.join(g[:_MOST_NAMED])}{', …' * (len(g) > _MOST_NAMED)}]" for g in groups.values()
-        )
+        listed = "; ".join(f"[{', '.join(g[:_MOST_NAMED])}{', …' * (len(g) > _MOST_NAMED)}]" for g in groups)
         raise ChoiceError(
             f"by their names and folders these may be {len(groups)} people: {listed}. "
             "Give one group, or --one-patient if they are all one person's"

@@ -20,6 +20,7 @@ from stetho.sinks.recorder import read_sidecar
 
 Resource = dict[str, Any]
 _TERMS = "http://terminology.hl7.org/CodeSystem"
+_SIMULATED = "A simulated patient."
 # A vital sign must say when it was taken. This says that nobody knows.
 _UNKNOWN_TIME = {
     "extension": [
@@ -118,7 +119,8 @@ def bundle(visit: Visit) -> Resource:
         observations.append(
             add({"resourceType": "Observation", "status": "preliminary"} | _when(visit) | detection)
         )
-    conclusion = printable(" ".join([*(finding.headline for finding in visit.findings), *reversed(warnings)]))
+    lines = [*[_SIMULATED] * visit.simulated, *(one.headline for one in visit.findings), *reversed(warnings)]
+    conclusion = printable(" ".join(lines))
     report = {
         "resourceType": "DiagnosticReport",
         "status": "preliminary",

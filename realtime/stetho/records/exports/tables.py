@@ -6,6 +6,7 @@ from typing import Any
 from stetho.errors import printable
 from stetho.findings import MODES, kind_of
 from stetho.present import wording
+from stetho.records.spreadsheet import cell
 from stetho.records.takes import SiteResult
 from stetho.records.visit import Visit
 from stetho.results import Event, Summary, as_plain
@@ -28,19 +29,13 @@ COLUMNS = {
         *_MEASURES,
         *_ABOUT,
         *_COMBINED,
+        "age",
+        "simulated",
     ),
     "events": ("file", "site", "type", "start_s", "end_s", "pitch_hz", "take"),
 }
 _STATES = {"S1": 1, "S2": 3}
 _LONGEST_BETWEEN_S = {1: 0.6, 3: 2.0}  # a longer systole or diastole means that beats were missed
-
-
-def _cell(value: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula."""
-    if not isinstance(value, str):
-        return value
-    text = printable(value)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _finding_rows(visit: Visit, result: SiteResult) -> Iterator[dict[str, Any]]:
@@ -53,6 +48,8 @@ def _finding_rows(visit: Visit, result: SiteResult) -> Iterator[dict[str, Any]]:
             "finding": name,
             "notes": " | ".join(result.notes),
             "patient": visit.patient,
+            "age": visit.age,
+            "simulated": visit.simulated or "",
         }
         shared |= dict(zip(_COMBINED, (result.verdict(name), overall.verdict, overall.headline), strict=True))
         for take, summary in takes:
@@ -87,7 +84,7 @@ def rows(table: str, visit: Visit) -> Iterator[dict[str, Any]]:
     for result in visit.results:
         site = {"site": result.site.name if result.site.code or visit.started else ""}
         for row in _event_rows(result) if table == "events" else _finding_rows(visit, result):
-            yield {key: _cell(value) for key, value in (row | site).items()}
+            yield {key: cell(value) for key, value in (row | site).items()}
 
 
 def audacity_labels(summary: Summary) -> str:
