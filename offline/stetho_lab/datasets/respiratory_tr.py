@@ -1,6 +1,6 @@
 """RespiratoryDatabase@TR (Altan and Kutlu): adults with COPD. Most files start with a cough.
 
-Many hold wheezes and crackles with no label, so nothing but that cough is used.
+Many hold wheezes and crackles with no label, so they teach only coughs and what a chest sounds like.
 """
 
 from collections.abc import Iterator

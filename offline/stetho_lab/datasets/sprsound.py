@@ -35,7 +35,7 @@ def read(root: Path) -> Iterator[Recording]:
                 DATASET,
                 path,
                 patient=note.stem.split("_")[0],
-                test_only=part != "train",
+                test_only=part == "inter",
                 findings={} if poor else lung_findings(spans),
                 unjudgeable=poor,
                 spans=spans,
