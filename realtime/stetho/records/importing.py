@@ -25,7 +25,7 @@ from stetho.results import Summary
 from stetho.sources.file import FileSource
 
 MOST_FILES, MOST_BYTES, LONGEST_S = MOST_SITES, 500 * 10**6, 3600
-LIMITS = f"up to {MOST_FILES} recordings of one patient, {MOST_BYTES // 10**6} MB in all and {LONGEST_S // 60} minutes each"
+LIMITS = f"up to {MOST_FILES} files of one patient, {MOST_BYTES // 10**6} MB in all and {LONGEST_S // 60} minutes each"
 _EARLIEST = date(1971, 1, 1)
 _LONGEST_NAME = 255
 _SAMPLE_BYTES = 3

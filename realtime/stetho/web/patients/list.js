@@ -2,7 +2,7 @@
 import { api, capitalised, download, empty, fill, h, icon, segmented } from "../app/static/kit.js";
 import { showFolders } from "./folders.js";
 import { acceptDrops, chooseFiles } from "./importing.js";
-import { backLink, badge, counted, dayOf, described, fileName, idOf, notice, putInBin, reportLink, restore, saveExports, sign, timeOf } from "./parts.js";
+import { backLink, badge, counted, dayOf, described, fileName, idOf, notHeard, notice, putInBin, reportLink, restore, saveExports, sign, timeOf } from "./parts.js";
 
 export const SHELVES = {
   records: { title: "Patients" },
@@ -19,12 +19,15 @@ const filters = {};
 const action = (tag, name, label, row, attributes) =>
   h(`${tag}.plain.icon`, { ...attributes, title: label, "aria-label": `${label}: ${described(row)}` }, icon(name));
 
+/** The next row takes this one's place, and must not get the rest of a double click or of a held key. */
+const once = (run) => ({ onclick: (event) => event.detail > 1 || run(), onkeydown: (event) => event.repeat && event.key === "Enter" && event.preventDefault() });
+
 function actions(row) {
-  if (row.binned) return h("button", { "aria-label": `Restore ${described(row)}`, onclick: () => restore(row) }, icon("redo"), "Restore");
+  if (row.binned) return h("button", { "aria-label": `Restore ${described(row)}`, ...once(() => restore(row)) }, icon("redo"), "Restore");
   return [
     row.readable && h("a.button.plain", { ...reportLink(row), "aria-label": `Report: ${described(row)}` }, icon("file"), "Report"),
     row.readable && action("button", "download", "Save exports", row, { onclick: () => saveExports(row) }),
-    action("button", "bin", "Move to the bin", row, { onclick: () => putInBin(row) }),
+    action("button", "bin", "Move to the bin", row, once(() => putInBin(row))),
   ];
 }
 
@@ -62,11 +65,12 @@ export async function showList(screen, shelf, signal) {
   const { title, about, bin = shelf === "records" && "bin" } = SHELVES[shelf];
   const filter = (filters[shelf] ??= structuredClone(NO_FILTER));
   const query = () => ({ shelf, ...filter, results: filter.results.join() });
-  const [tools, notices, controls, body] = [h(".row"), h(".stack.notices"), h(".filters", { role: "search" }), h(".stack.grow")];
+  const [tools, notices, controls, body] = [h(".row.tools"), h(".stack.notices"), h(".filters", { role: "search" }), h(".stack.grow")];
   const status = h("p.quiet", { role: "status" }, "Looking for examinations…");
   const results = h(".row.results", { role: "group", "aria-label": "Result" });
   const csv = h("button", { onclick: () => download("patients/csv", query(), fileName("examinations", Date.now(), "csv")) }, icon("download"), "Save as CSV");
-  let [most, asked, drawn] = [PAGE, 0, {}];
+  const drawn = {};
+  let [most, asked] = [PAGE, 0];
 
   /** Only what changed is drawn again, so that the keyboard keeps its place. */
   function update(element, data, draw) {
@@ -104,7 +108,7 @@ export async function showList(screen, shelf, signal) {
   }
 
   function drawTools({ shelves, demo }) {
-    const link = (name, glyph, text) => h("a.button.plain", { href: `#/patients/${name}` }, icon(glyph), text, shelves[name] > 0 && [" ", h("span.count", {}, shelves[name])]);
+    const link = (name, glyph, text) => h("a.button.plain", { href: `#/patients/${name}` }, icon(glyph), h("span", {}, text, shelves[name] > 0 && [" ", h("span.count", {}, shelves[name])]));
     const real = shelf === "records" && !demo;
     return [
       real && shelves.simulated + shelves["simulated-bin"] > 0 && link("simulated", "play", "Simulated"),
@@ -126,7 +130,7 @@ export async function showList(screen, shelf, signal) {
     const total = list.shelves[shelf];
     const found = list.found === total ? counted(total, "examination") : `${list.found.toLocaleString()} of ${counted(total, "examination")}`;
     const anyClear = list.rows.some((row) => row.verdict === "absent");
-    fill(status, total > 0 && h("span", {}, found), anyClear && [" ", h("span", {}, `Not heard: ${list.caveat.toLowerCase()}`)]);
+    fill(status, total > 0 && h("span", {}, found), anyClear && [" ", h("span", {}, notHeard(list.caveat))]);
     [controls.hidden, csv.disabled] = [!total, !list.found];
     update(tools, [list.shelves, list.demo], () => drawTools(list));
     update(results, [list.results, filter.results], () => list.results.map(toggle));

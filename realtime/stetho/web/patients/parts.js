@@ -9,6 +9,7 @@ export const timeOf = (when) => TIME.format(new Date(when));
 export const dateOf = (when) => DAY.format(new Date(when));
 export const dayOf = (when) => (dateOf(when) === dateOf(Date.now()) ? "Today" : dateOf(when));
 export const idOf = (row) => row.patient || "No id";
+export const notHeard = (caveat) => `Not heard: ${caveat.toLowerCase()}`;
 export const described = (row) => `${idOf(row)}, ${dateOf(row.started)} ${timeOf(row.started)}`;
 
 /** As a datetime-local field takes it. */

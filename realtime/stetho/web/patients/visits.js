@@ -1,7 +1,7 @@
 // One examination, beside the same patient's others.
 import { api, capitalised, dialog, empty, fill, go, h, icon, toast } from "../app/static/kit.js";
 import { acceptDrops } from "./importing.js";
-import { backLink, badge, counted, dateOf, dayOf, described, idOf, notice, patientFields, putInBin, reportLink, restore, saveExports, saveReport, sign, timeOf } from "./parts.js";
+import { backLink, badge, counted, dateOf, dayOf, described, idOf, notHeard, notice, patientFields, putInBin, reportLink, restore, saveExports, saveReport, sign, timeOf } from "./parts.js";
 
 const button = (glyph, text, onclick, kind = "") => h(`button${kind}`, { onclick }, icon(glyph), text);
 const link = (glyph, text, attributes, kind = "") => h(`a.button${kind}`, attributes, icon(glyph), text);
@@ -32,11 +32,11 @@ function siteCell(site, line, visit) {
       [site.rate, ...site.remarks].map((text) => text && h(".quiet.aside", {}, text)),
       site.notes.map((text) => h(".quiet.finding", {}, icon("note"), h("span.unseen", {}, "Note: "), h("bdi", {}, text))),
     ),
-    site.playable && h("a.button.plain.icon", { href: `#/review/${visit.key}/${site.number}`, title: "Listen and review", "aria-label": label }, icon("play")),
+    site.playable && link("play", "Review", { href: `#/review/${visit.key}/${site.number}`, "aria-label": label }, ".plain"),
   );
 }
 
-function sideBySide({ examination, visits, sites, visitCount }) {
+function sideBySide({ examination, visits, sites, visitCount, caveat }) {
   const isThis = (column) => visits.length > 1 && visits[column].key === examination.key;
   function head(visit, column) {
     const when = [dayOf(visit.started), " ", timeOf(visit.started)];
@@ -47,9 +47,9 @@ function sideBySide({ examination, visits, sites, visitCount }) {
   const cells = (line) => line.visits.map((site, column) => h(isThis(column) ? "td.this" : "td", {}, siteCell(site, line, visits[column])));
   const table = h(
     "table.visits",
-    {},
+    { style: { "--visits": visits.length } },
     h("thead", {}, h("tr", {}, h("th", { scope: "col" }, "Site"), visits.map(head))),
-    h("tbody", {}, sites.map((line) => h("tr", {}, h("th", { scope: "row" }, h("span.organ", {}, icon(line.mode)), line.site), cells(line)))),
+    h("tbody", {}, sites.map((line) => h("tr", {}, h("th", { scope: "row" }, h("span.name", {}, h("span.organ", {}, icon(line.mode)), line.site)), cells(line)))),
   );
   const count = visits.length < visitCount ? `${visits.length} of ${counted(visitCount, "visit")}` : counted(visitCount, "visit");
   return h(
@@ -57,6 +57,7 @@ function sideBySide({ examination, visits, sites, visitCount }) {
     {},
     h(".row", {}, h("h2", {}, "Site by site"), h("span.quiet", {}, count, visits.length > 1 && ", the latest first")),
     h(".card.sheet.scrolls", { tabindex: 0, role: "region", "aria-label": "Visits, site by site" }, table),
+    caveat && h("p.quiet", {}, notHeard(caveat)),
   );
 }
 
@@ -72,9 +73,9 @@ function summary(page, remove) {
   return h(
     "section.card.stack",
     {},
-    h(".page-head", {}, h("h2", {}, row.protocol, h("span.date", {}, ` · ${dayOf(row.started)}, ${timeOf(row.started)}`)), badge(row)),
+    h(".page-head", {}, h("h2", {}, row.protocol, h("span.date", {}, ` ${dayOf(row.started)}, ${timeOf(row.started)}`)), badge(row)),
     h(".headlines", {}, page.headlines.map(headline)),
-    page.caveat && h("p.quiet", {}, `Not heard: ${page.caveat.toLowerCase()}`),
+    page.headlines.some((one) => one.verdict === "absent") && h("p.quiet", {}, notHeard(page.caveat)),
     h(
       ".row",
       {},
