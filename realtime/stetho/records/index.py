@@ -35,13 +35,14 @@ class Index:
     def rows(self) -> list[Row]:
         return [row for _, row in self._marked.values()]
 
-    def refresh(self, deadline_s: float) -> None:
-        """Reads what is new or changed, the latest first, until `time.monotonic` passes the deadline."""
+    def refresh(self, patience_s: float) -> None:
+        """Reads what is new or changed, the latest first, for about that long."""
         self.problems, known = [], self._marked
         marks = dict(examinations_in(self.place, self.problems))
         self._marked = {folder: marked for folder, marked in known.items() if marks.get(folder) == marked[0]}
         self.unread = sorted(marks.keys() - self._marked.keys())
         self._unsaved |= bool(self.unread) or len(known) != len(marks)
+        deadline_s = time.monotonic() + patience_s
         while self.unread:
             from stetho.records.reading import (
                 read_row,  # it brings the analyzer, which a cached list does without

@@ -1,7 +1,6 @@
 """All of a user's examinations. The folders are the only truth, so they may be copied, moved or changed at any time."""
 
 import math
-import time
 from collections.abc import Iterable
 from operator import attrgetter
 from pathlib import Path
@@ -73,13 +72,12 @@ class Library:
         """Looks at every folder. Those that there was no time to read are counted, and left for the next call."""
         with self._lock:
             problems: list[str] = []
-            deadline_s = time.monotonic() + patience_s
             self._indexes = {
                 place: self._indexes.get(place) or Index(place) for place in self._places(problems)
             }
             rows, unread = {}, set()
             for index in self._indexes.values():
-                index.refresh(deadline_s)
+                index.refresh(patience_s)
                 rows |= {row.folder: row for row in index.rows}
                 unread |= {*index.unread}
                 problems += index.problems

@@ -1,14 +1,13 @@
 """The recordings of one site, and what they come to."""
 
+import wave
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from stetho.errors import StethoError
 from stetho.findings import findings_of, kind_of
 from stetho.records.protocol import ChestSite
 from stetho.results import Summary, Verdict, gravest
-from stetho.sources.file import FileSource
 
 _ROUNDING_S = 0.05
 
@@ -16,9 +15,12 @@ _ROUNDING_S = 0.05
 def holds_sound(path: Path, summary: Summary | None) -> bool:
     """Whether the file still holds as much as the summary was made from."""
     try:
-        with FileSource(path) as source:
-            return summary is not None and source.stated_s + _ROUNDING_S >= summary.duration_s
-    except StethoError:
+        if not (summary and path.is_file()):
+            return False
+        with wave.open(str(path)) as wav:  # many times quicker than a decoder, and a list opens every take
+            wav.setpos(max(round((summary.duration_s - _ROUNDING_S) * wav.getframerate()), 0))
+            return bool(wav.readframes(1))
+    except (OSError, EOFError, RuntimeError, OverflowError, ValueError, wave.Error):
         return False
 
 

@@ -142,12 +142,12 @@ export async function showList(screen, shelf, signal) {
     update(body, [list.rows, list.found, total, !list.unread, dayOf(Date.now() - 1)], () => drawRows(list));
   }
 
-  async function load(afresh) {
+  async function load(afresh, waiting = false) {
     const turn = ++asked;
-    const list = await api("patients/list", { ...query(), most, afresh }, { signal });
+    const list = await api("patients/list", { ...query(), most, afresh, waiting }, { signal });
     if (turn === asked) draw(list);
     else if (afresh) await load(false); // the filters changed meanwhile
-    if (afresh && list.unread) load(true);
+    if (afresh && list.unread) load(true, true);
     return list;
   }
 

@@ -13,7 +13,7 @@ from stetho.present import wording
 from stetho.records.library import Library
 from stetho.records.rows import VERDICT_OF, Query, Row, rows_as_csv
 
-_PATIENCE_S = 0.7  # then the page shows what there is, and asks again
+_FIRST_WAIT_S, _LATER_WAIT_S = 0.4, 2.0  # then the page shows what has been read, and asks again
 _MOST_DAYS = 10_000
 
 
@@ -52,10 +52,11 @@ def page_of_rows(
     days: int = 0,
     most: int = 100,
     afresh: bool = True,
+    waiting: bool = False,
 ) -> dict[str, Any]:
     """While the user types, the folders are not looked at `afresh` for each letter."""
     library, query = state.library, _query(text, results, days)
-    listing = library.refresh(_PATIENCE_S) if afresh else library.listing()
+    listing = library.refresh(_LATER_WAIT_S if waiting else _FIRST_WAIT_S) if afresh else library.listing()
     shelves = _shelves(library, listing.rows)
     of_any_result = replace(query, results=()).of(shelves.get(shelf, ()))
     found, counts = (
