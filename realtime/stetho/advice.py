@@ -19,6 +19,8 @@ class Advice(StrEnum):
     TOO_SHORT = "too_short"
     BORDERLINE = "borderline"
     CHANNELS_DISAGREE = "channels_disagree"
+    WRONG_FORMAT = "wrong_format"
+    WRONG_RATE = "wrong_rate"
 
 
 _WHILE_LISTENING = {
@@ -33,6 +35,8 @@ _WHILE_LISTENING = {
     Advice.NOT_HEARD: "Not heard here: nothing sounds like {sound}.",
     Advice.NARROW_BAND: "Sample rate too low: record at 4 kHz or more.",
     Advice.CHANNELS_DISAGREE: "Channels disagree: choose the stethoscope's with --channel.",
+    Advice.WRONG_FORMAT: "Wrong sample format: check the width, sign and byte order (--format, or the file's header).",
+    Advice.WRONG_RATE: "Wrong sample rate: the sound does not arrive at the rate that was stated (--rate).",
 }
 _AFTERWARDS = {
     Advice.SILENCE: (
