@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stetho.arrays import Floats
+from stetho.arrays import Doubles, Floats, Integers
 from stetho.dsp.bandpass import bandpass_state
-from stetho.dsp.jit import aligned_zeros, as_samples
+from stetho.dsp.jit import FLOAT32, aligned_copy, as_samples, kernel
 from stetho.dsp.mfcc import lay_out, push_samples
-from stetho.dsp.resample import Resampler
+from stetho.dsp.resample import CHUNK, SCRATCH, Resampler, resample_chunk
 from stetho.dsp.spec import FeatureSpec, checked_rate
 
 
@@ -16,6 +16,23 @@ def resampler_for(spec: FeatureSpec, input_rate: int) -> Resampler:
     top_share = spec.mel_span_hz[1] / spec.sample_rate
     least_share = 0.3 if input_rate > spec.sample_rate else 0.4
     return Resampler(input_rate, spec.sample_rate, passband_share=min(max(least_share, top_share), 0.475))
+
+
+@kernel
+def _push_resampled(
+    samples: Floats,
+    rows: Integers,
+    taps: Floats,
+    plan: Integers,
+    memory: Floats,
+    bandpass: Doubles,
+    out: Floats,
+) -> None:
+    """Both stages in one call, which costs a live block a third less than two."""
+    sound, written = taps[rows[SCRATCH] :], 0
+    for start in range(0, len(samples), rows[CHUNK]):
+        count = resample_chunk(samples[start : start + rows[CHUNK]], rows, taps, sound)
+        written += push_samples(sound[:count], plan, memory, bandpass, out[written:])
 
 
 class FrontEnd:
@@ -33,18 +50,14 @@ class FrontEnd:
         """Forget all sound so far."""
         spec = self.spec
         plan, memory = lay_out(spec)
-        self._plan, self._memory = plan.copy(), aligned_zeros(len(memory))
-        self._memory[:] = memory
+        self._plan, self._memory = plan.copy(), aligned_copy(memory)
         self._bandpass = bandpass_state(spec.band_hz, spec.sample_rate)
-        self._resampler = (
-            None if self.input_rate == spec.sample_rate else resampler_for(spec, self.input_rate)
-        )
-        self._hop, self._width = spec.hop, spec.n_mfcc
-        self._surplus = spec.hop - spec.window  # a frame is due each time this reaches `hop`
-
-    @property
-    def resampler_delay_s(self) -> float:
-        return self._resampler.delay_s if self._resampler else 0.0
+        resampler = resampler_for(spec, self.input_rate)
+        self._resampler = None if self.input_rate == spec.sample_rate else resampler
+        self.resampler_delay_s, self._width = resampler.delay_s, spec.n_mfcc
+        # On the clock of the rate that both share, a frame is due each time the surplus reaches a hop.
+        self._up, self._hop = resampler.up, spec.hop * resampler.down
+        self._surplus = (spec.hop - spec.window + 1) * resampler.down - resampler.next_output - 1
 
     @property
     def delay_s(self) -> float:
@@ -53,12 +66,15 @@ class FrontEnd:
 
     def push(self, samples: ArrayLike) -> Floats:
         """Take (n,) samples and return the frames that they complete, as a new (frames, n_mfcc) array."""
-        sound = as_samples(samples)
-        if self._resampler is not None:
-            sound = self._resampler.push(sound)
-        surplus = self._surplus + len(sound)
+        sound, resampler = as_samples(samples), self._resampler
+        surplus = self._surplus + len(sound) * self._up
         count = surplus // self._hop if surplus > 0 else 0
         self._surplus = surplus - count * self._hop
-        out = np.empty((count, self._width), np.float32)
-        push_samples(sound, self._plan, self._memory, self._bandpass, out)
+        out = np.empty((count, self._width), FLOAT32)
+        if resampler is None:
+            push_samples(sound, self._plan, self._memory, self._bandpass, out)
+        else:
+            _push_resampled(
+                sound, resampler.plan, resampler.memory, self._plan, self._memory, self._bandpass, out
+            )
         return out

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stetho.arrays import Doubles, Floats
-from stetho.dsp.jit import aligned_zeros, cleaned, helper, kernel
+from stetho.dsp.jit import aligned_copy, cleaned, helper, kernel
 from stetho.dsp.simd import LANES, load, multiply_add, spread, store, zeros
 
 BLOCKS_PER_S = 10  # a block holds whole cycles of every harmonic of 50 and 60 Hz
@@ -35,8 +35,7 @@ def _tables(rate: int) -> tuple[Floats, Floats]:
     block, steps = rate // BLOCKS_PER_S, 2 * np.pi * TONES_HZ / rate
     waves = np.exp(1j * np.outer(np.arange(block), steps)) * (rate > 2 * TONES_HZ)
     probes = 2 / block * waves.conj() / (1 - np.exp(-1j * steps) + 1e-12)
-    table = aligned_zeros(2 * waves.size)
-    table[:] = np.hstack([probes.real, probes.imag]).ravel()
+    table = aligned_copy(np.hstack([probes.real, probes.imag]))
     return table, np.ascontiguousarray(np.hstack([waves.real, waves.imag]).T, np.float32)
 
 

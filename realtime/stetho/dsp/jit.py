@@ -5,7 +5,7 @@ from typing import Any
 
 import numba
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from stetho.arrays import Floats
 from stetho.errors import InvalidValueError
@@ -13,7 +13,7 @@ from stetho.errors import InvalidValueError
 # Kernels allocate nothing, so Numba's reference counting would only cost time. `contract` lets a
 # multiply and an add fuse; the rest of fastmath would reorder sums and break the test for NaN.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "fastmath": {"contract"}}
-_FLOAT32 = np.dtype(np.float32)
+FLOAT32 = np.dtype(np.float32)
 LARGEST_SAMPLE = 1e10
 
 
@@ -42,13 +42,13 @@ def cleaned(sample: float) -> float:
 
 def as_samples(samples: ArrayLike) -> Floats:
     """One channel of contiguous float32. Integer PCM is scaled so that full scale is 1."""
-    array = np.asarray(samples)
-    if array.ndim != 1:
+    array = np.ascontiguousarray(samples)
+    if array.ndim != 1 or (array is not samples and not np.ndim(samples)):
         if array.ndim != 2 or array.shape[1] != 1:
-            raise InvalidValueError(f"samples must be one channel, of shape (n,), not {array.shape}")
-        array = array[:, 0]
-    if array.dtype is _FLOAT32:
-        return np.ascontiguousarray(array)
+            raise InvalidValueError(f"samples must be one channel, of shape (n,), not {np.shape(samples)}")
+        array = array[:, 0]  # still contiguous
+    if array.dtype is FLOAT32:
+        return array
     if array.dtype.kind == "f":
         with np.errstate(over="ignore"):
             return array.astype(np.float32)
@@ -59,8 +59,9 @@ def as_samples(samples: ArrayLike) -> Floats:
     raise InvalidValueError(f"samples must be floats, or 8, 16 or 32-bit PCM, not {array.dtype}")
 
 
-def aligned_zeros(size: int) -> Floats:
-    """Zeros that start on a cache line, so that no vector load straddles two."""
-    spare = np.zeros(size + 16, np.float32)
-    start = -spare.ctypes.data % 64 // 4
-    return spare[start : start + size]
+def aligned_copy(values: NDArray[np.floating]) -> Floats:
+    """Flat, and starting on a cache line, so that no vector load straddles two."""
+    spare = np.empty(values.size + 16, np.float32)
+    copy = spare[-spare.ctypes.data % 64 // 4 :][: values.size]
+    copy[:] = values.ravel()
+    return copy

@@ -131,8 +131,8 @@ def _cepstrum(plan: Integers, memory: Floats, out: Floats) -> None:
 
 
 @kernel
-def push_samples(samples: Floats, plan: Integers, memory: Floats, bandpass: Doubles, out: Floats) -> None:
-    """Filter `samples` onto the end of the stored sound, and write each frame that they complete."""
+def push_samples(samples: Floats, plan: Integers, memory: Floats, bandpass: Doubles, out: Floats) -> int:
+    """Filter `samples` onto the end of the stored sound, write each frame that they complete, and count those."""
     sound, start, filled, written = memory[plan[SOUND] :], plan[FRAME_START], plan[FILLED], 0
     for first in range(0, len(samples), _CHUNK):
         chunk = samples[first : first + _CHUNK]
@@ -149,6 +149,7 @@ def push_samples(samples: Floats, plan: Integers, memory: Floats, bandpass: Doub
             _cepstrum(plan, memory, out[written])
             start, written = start + plan[HOP], written + 1
     plan[FRAME_START], plan[FILLED] = start, filled
+    return written
 
 
 def _round_up(count: int, multiple: int) -> int:

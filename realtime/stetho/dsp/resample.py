@@ -7,49 +7,74 @@ import numpy as np
 
 from stetho.arrays import Floats, Integers
 from stetho.dsp.design import kaiser_lowpass
-from stetho.dsp.jit import aligned_zeros, cleaned, kernel
+from stetho.dsp.jit import aligned_copy, cleaned, helper, kernel
 from stetho.dsp.simd import LANES, load, multiply_add, total, zeros
 
-_CHUNK = 4096
+# Places in `plan`: sizes, offsets into `memory`, counters, then how far each row of taps reaches and moves on.
+CHUNK, WIDTH, HISTORY, SCRATCH, ROW, OLDEST, FILLED, ROWS = range(8)
+_LONGEST_CHUNK, _MOST_OUTPUTS = 2048, 1024
 _TAP_MULTIPLE = 2 * LANES
+_CACHED_TAPS = 8192  # what the fastest cache holds
 
 
 @lru_cache(maxsize=32)
-def _phases(up: int, down: int, passband_share: float) -> tuple[Floats, int]:
-    """Each phase's taps, oldest sample first, and the filter's half length at the common rate."""
+def _lay_out(up: int, down: int, passband_share: float) -> tuple[Integers, Floats, int]:
+    """The starting `plan` and `memory`, and the filter's half length at the common rate.
+
+    Outputs take the rows of taps in turn. Where that makes few rows, each is shifted so that the sound under
+    it starts on a cache line, which halves the time.
+    """
     lower_rate = 1 / max(up, down)
     taps = up * kaiser_lowpass(lower_rate / 2, (1 - 2 * passband_share) * lower_rate)
-    width = -(-len(taps) // (up * _TAP_MULTIPLE)) * _TAP_MULTIPLE
-    table = aligned_zeros(up * width)
-    table[:] = np.pad(taps, (0, up * width - len(taps))).reshape(width, up).T[:, ::-1].ravel()
-    return table, len(taps) // 2
+    half, length = len(taps) // 2, -(-len(taps) // up)
+    phases = np.pad(taps, (0, up * length - len(taps))).reshape(length, up).T[:, ::-1]
+    line = LANES if up * LANES // math.gcd(down, LANES) * (length + LANES) <= _CACHED_TAPS else 1
+    rows, width = up * line // math.gcd(down, line), -(-(length + line - 1) // _TAP_MULTIPLE) * _TAP_MULTIPLE
+    oldest, phase = np.divmod(
+        half + down * np.arange(rows + 1), up
+    )  # in sound that follows `length` - 1 zeros
+    shifts, table = oldest % line, np.zeros((rows, width))
+    np.put_along_axis(table, shifts[:-1, None] + np.arange(length), phases[phase[:-1]], 1)
+    chunk = max(min(_LONGEST_CHUNK, _MOST_OUTPUTS * down // up), 1)
+    scratch = table.size + 3 * width + _LONGEST_CHUNK
+    header = [chunk, width, table.size, scratch, 0, oldest[0] - shifts[0], length - 1]
+    moves = np.column_stack([shifts[:-1] + length, np.diff(oldest - shifts)])
+    memory = np.pad(table.ravel(), (0, scratch - table.size + chunk * up // down + 2))
+    return np.append(header, moves).astype(np.int64), memory.astype(np.float32), half
+
+
+@helper
+def resample_chunk(chunk: Floats, plan: Integers, memory: Floats, out: Floats) -> int:
+    """Takes up to plan[CHUNK] samples, and returns how many it wrote."""
+    width, row, oldest, filled, written = plan[WIDTH], plan[ROW], plan[OLDEST], plan[FILLED], 0
+    history, moves = memory[plan[HISTORY] : plan[SCRATCH]], plan[ROWS:]
+    if filled + len(chunk) + width > len(history):
+        spent = oldest // LANES * LANES
+        kept = history[spent:filled]
+        for n in range(len(kept)):
+            history[n] = kept[n]
+        oldest, filled = oldest - spent, filled - spent
+    fresh, filled = history[filled:], filled + len(chunk)
+    for n in range(len(chunk)):
+        fresh[n] = cleaned(chunk[n])
+    while oldest + moves[np.uint64(2 * row)] <= filled:
+        even = odd = zeros()
+        for tap in range(0, width, _TAP_MULTIPLE):
+            at, sound = row * width + tap, oldest + tap
+            even = multiply_add(load(memory, at), load(history, sound), even)
+            odd = multiply_add(load(memory, at + LANES), load(history, sound + LANES), odd)
+        out[np.uint64(written)] = total(even + odd)
+        oldest, written = oldest + moves[np.uint64(2 * row + 1)], written + 1
+        row = row + 1 if 2 * row + 2 < len(moves) else 0
+    plan[ROW], plan[OLDEST], plan[FILLED] = row, oldest, filled
+    return written
 
 
 @kernel
-def _resample(samples: Floats, phases: Floats, history: Floats, state: Integers, out: Floats) -> None:
-    up, down, newest, phase = state  # `newest`: the last input that the next output needs
-    width, whole_step, phase_step = len(phases) // up, down // up, down % up
+def _resample(samples: Floats, plan: Integers, memory: Floats, out: Floats) -> None:
     written = 0
-    for start in range(0, len(samples), _CHUNK):
-        chunk, fresh = samples[start : start + _CHUNK], history[width:]
-        for n in range(len(chunk)):
-            fresh[n] = cleaned(chunk[n])
-        while newest < len(chunk):
-            even = odd = zeros()
-            for tap in range(0, width, _TAP_MULTIPLE):
-                row, oldest = phase * width + tap, newest + 1 + tap
-                even = multiply_add(load(phases, row), load(history, oldest), even)
-                odd = multiply_add(load(phases, row + LANES), load(history, oldest + LANES), odd)
-            out[written] = total(even + odd)
-            written += 1
-            newest, phase = newest + whole_step, phase + phase_step
-            if phase >= up:
-                newest, phase = newest + 1, phase - up
-        newest -= len(chunk)
-        kept = history[len(chunk) :]
-        for n in range(width):
-            history[n] = kept[n]
-    state[2], state[3] = newest, phase
+    for start in range(0, len(samples), plan[CHUNK]):
+        written += resample_chunk(samples[start : start + plan[CHUNK]], plan, memory, out[written:])
 
 
 class Resampler:
@@ -60,19 +85,19 @@ class Resampler:
 
     def __init__(self, input_rate: int, output_rate: int, passband_share: float = 0.4) -> None:
         common = math.gcd(input_rate, output_rate)
-        self._up, self._down = output_rate // common, input_rate // common
-        self._phases, half = _phases(self._up, self._down, passband_share)
-        self._history = np.zeros(len(self._phases) // self._up + _CHUNK, np.float32)
-        self._state = np.array([self._up, self._down, *divmod(half, self._up)], np.int64)
-        self._next_output = half  # on the common rate's clock, counted from the next input
-        self.delay_s = 0.0 if input_rate == output_rate else half / (self._up * input_rate)
+        self.up, self.down, self.next_output = output_rate // common, input_rate // common, 0
+        """The last is on the common rate's clock, counted from the next input."""
+        if input_rate != output_rate:
+            plan, memory, self.next_output = _lay_out(self.up, self.down, passband_share)
+            self.plan, self.memory = plan.copy(), aligned_copy(memory)
+        self.delay_s = self.next_output / (self.up * input_rate)
 
     def push(self, samples: Floats) -> Floats:
-        if self._up == self._down:
+        if self.up == self.down:
             return samples
-        span = len(samples) * self._up - self._next_output
-        count = max(0, -(-span // self._down))
-        self._next_output = count * self._down - span
+        span = len(samples) * self.up - self.next_output
+        count = -(-span // self.down) if span > 0 else 0
+        self.next_output = count * self.down - span
         out = np.empty(count, np.float32)
-        _resample(samples, self._phases, self._history, self._state, out)
+        _resample(samples, self.plan, self.memory, out)
         return out
