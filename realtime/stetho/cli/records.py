@@ -26,21 +26,28 @@ _PATIENCE_S = 3.0
     multiple=True,
     help="Only those with this result; may be repeated.",
 )
-@click.option("--today", "days", flag_value=1, type=int, help="Only today's.")
+@click.option("--today", is_flag=True, help="Only today's.")
 @click.option("--days", type=click.IntRange(1, 10_000), metavar="N", help="Only those of the last N days.")
 @click.option("--bin", "binned", is_flag=True, help="Those in the bin instead.")
 @click.option("--simulated", is_flag=True, help="Those of simulated patients instead.")
 @options.as_json
 @click.option("--csv", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Save the list.")
+@click.option(
+    "--add", type=click.Path(path_type=Path), metavar="OTHER", help="List that folder too, from now on."
+)
+@click.option("--forget", type=click.Path(path_type=Path), metavar="OTHER", help="Stop listing that folder.")
 def command(
     folder: Path | None,
     search: str,
     results: tuple[str, ...],
+    today: bool,
     days: int | None,
     binned: bool,
     simulated: bool,
     as_json: bool,
     csv: Path | None,
+    add: Path | None,
+    forget: Path | None,
 ) -> None:
     """List examinations: who, when and what was heard.
 
@@ -55,9 +62,13 @@ def command(
     if csv:
         check_unused(csv)
     library = Library(folder)
+    if add:
+        library.add_folder(add)
+    if forget:
+        library.forget_folder(forget)
     listing = _read_all(library)
     shelf = library.shelf(listing.rows, simulated=simulated, binned=binned)
-    rows = Query(search, [result.replace("-", " ") for result in results], days).of(shelf)
+    rows = Query(search, [result.replace("-", " ") for result in results], 1 if today else days).of(shelf)
     if csv:
         write_new(csv, rows_as_csv(rows))
         say(f"Wrote {csv}")
@@ -66,7 +77,11 @@ def command(
     elif rows and not csv:
         click.echo(_table(rows))
     if not shelf:
-        say(f"No examinations in {library.folder}. `stetho exam` and `stetho app` make them.")
+        say(
+            "The bin is empty."
+            if binned
+            else f"No examinations in {library.folder}. `stetho exam` makes one."
+        )
     elif not rows:
         say(f"None of the {len(shelf):,} examinations fits.")
     for problem in listing.problems:

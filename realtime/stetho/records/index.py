@@ -3,6 +3,7 @@
 import json
 import time
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 
 from stetho.files.storage import replace_file
@@ -11,7 +12,6 @@ from stetho.records.rows import Row
 
 CACHE_NAME = ".stetho-index.json"
 CACHE_VERSION = 1
-"""Raise it when the same files would give another row."""
 _WORTH_A_FILE = 25  # fewer examinations are read in a moment
 
 
@@ -29,7 +29,7 @@ class Index:
                 self._marked = {row[0]: (mark, Row._make(row)) for mark, row in stored["rows"]}
 
     def _about(self) -> list[object]:
-        return ["stetho-index", CACHE_VERSION, list(Row._fields)]
+        return ["stetho-index", CACHE_VERSION, version("stetho"), list(Row._fields)]
 
     @property
     def rows(self) -> list[Row]:

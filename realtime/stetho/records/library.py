@@ -1,6 +1,7 @@
 """All of a user's examinations. The folders are the only truth, so they may be copied, moved or changed at any time."""
 
 import math
+import os
 from collections.abc import Iterable
 from operator import attrgetter
 from pathlib import Path
@@ -48,7 +49,7 @@ class Library:
     def add_folder(self, folder: Path) -> None:
         if self.simulated:
             raise StethoError("the demonstration lists no real records; start `stetho app` for those")
-        if not folder.is_dir():
+        if not os.path.isdir(folder):  # noqa: PTH112
             raise StethoError(f"there is no folder {folder}; check the name")
         places.remember(
             places.holding(folder) if (folder / INDEX_NAME).exists() else Place(folder), self.folder
@@ -56,17 +57,20 @@ class Library:
 
     def forget_folder(self, folder: Path) -> None:
         """It is no longer listed. Nothing in it changes."""
-        if folder not in [place.folder for place in self.other_places()]:
+        if (folder := folder.resolve()) not in [place.folder for place in self.other_places()]:
             raise StethoError(f"{folder} is not one of the other folders that are listed")
         places.forget(folder, self.folder)
 
     def _places(self, problems: list[str]) -> list[Place]:
         own = [Place(self.folder)] * self.folder.exists()
         try:
-            return own + self.other_places()
+            others = self.other_places()
         except StethoError as error:
             problems.append(f"{error}.")
             return own
+        gone = [place for place in others if not os.path.isdir(place.folder)]  # noqa: PTH112 (it never raises)
+        problems += [f"{place.folder} is not there. Plug in its drive, or stop listing it." for place in gone]
+        return own + [place for place in others if place not in gone]
 
     def refresh(self, patience_s: float = math.inf) -> Listing:
         """Looks at every folder. Those that there was no time to read are counted, and left for the next call."""

@@ -92,7 +92,8 @@ def _files_mark(entries: list[os.DirEntry[str]]) -> str:
     for entry in entries:
         if entry.name.endswith((".json", ".wav")):
             status = entry.stat(follow_symlinks=False)
-            sizes, times = sizes + status.st_size + len(entry.name), times + status.st_mtime_ns
+            sizes += status.st_size + len(entry.name)
+            times += status.st_mtime_ns + status.st_ctime_ns
     return f"{sizes:x}-{times:x}"
 
 
