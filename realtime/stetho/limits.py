@@ -3,6 +3,7 @@
 MIN_RATE_HZ, MAX_RATE_HZ = 1_000, 384_000
 MAX_CHANNELS = 32
 MAX_FILE_BYTES = 64 * 2**30
+MAX_TABLE_BYTES = 512 * 2**20  # text and WFDB records are read whole
 MAX_DURATION_S = 72 * 3600
 # Each raw format's width in bytes and NumPy type. Three-byte samples are widened to four.
 PCM_FORMATS = {

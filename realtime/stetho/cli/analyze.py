@@ -11,7 +11,7 @@ from stetho.cli.group import say
 @click.command("analyze")
 @click.argument("paths", nargs=-1, required=True, metavar="FILE_OR_FOLDER...")
 @options.analysis
-@options.channel
+@options.file
 @options.export
 @click.option(
     "--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes to use.  [default: one for each core]"
@@ -22,6 +22,8 @@ def command(
     model: Path | None,
     as_json: bool,
     channel: int | None,
+    rate: int | None,
+    form: str | None,
     export: Path | None,
     formats: tuple[str, ...],
     jobs: int | None,
@@ -40,7 +42,7 @@ def command(
     from stetho.sources.file import find_recordings
 
     options.check_export(export, formats)
-    files, failed = list(find_recordings(paths, say)), False
+    files, failed = list(find_recordings(paths, say, dumps=bool(rate))), False
     warm_up(mode, model, say, live=False)
     with ExitStack() as closing:
         if export:
@@ -49,7 +51,7 @@ def command(
 
             exports = closing.enter_context(Exports(export, formats))
         outcomes = zip(
-            files, closing.enter_context(analyze_all(files, mode, model, jobs, channel)), strict=True
+            files, closing.enter_context(analyze_all(files, mode, model, jobs, channel, rate, form)), strict=True
         )
         for outcome in printed_as_json(outcomes) if as_json else printed_as_text(outcomes, len(files)):
             if isinstance(outcome, StethoError):

@@ -10,13 +10,14 @@ import click
 from stetho.errors import ChoiceError
 from stetho.findings import BOTH, DEFAULT_MODE, MODES
 from stetho.limits import (
+    DEFAULT_BAUD,
     EXPORT_FORMATS,
     FASTEST,
     MAX_CHANNELS,
     MAX_RATE_HZ,
     MIN_RATE_HZ,
-    PCM_FORMATS,
     SLOWEST,
+    STREAM_FORMATS,
 )
 
 Decorator = Callable[[Any], Any]
@@ -65,9 +66,15 @@ channel = click.option(
     metavar="N",
     help="Counted from 1.  [default: the one that sounds like a body]",
 )
+_RATE, _FORMAT = click.IntRange(MIN_RATE_HZ, MAX_RATE_HZ), click.Choice(STREAM_FORMATS, case_sensitive=False)
+file = _together(
+    channel,
+    click.option("--rate", type=_RATE, metavar="HZ", help="Of raw PCM or text, which states none."),
+    click.option("--format", "form", type=_FORMAT, help="Of raw PCM."),
+)
 one_person = _together(
     mode,
-    channel,
+    file,
     click.option(
         "--one-patient", is_flag=True, help="The files are one person's, although their names differ."
     ),
@@ -80,22 +87,17 @@ device = _together(
     click.option(
         "--profile", metavar="NAME_OR_FILE", help="A device profile.  [default: recognised by name]"
     ),
-    click.option(
-        "--rate",
-        type=click.IntRange(MIN_RATE_HZ, MAX_RATE_HZ),
-        metavar="HZ",
-        help="[default: the device's own]",
-    ),
+    click.option("--rate", type=_RATE, metavar="HZ", help="[default: the device's own]"),
     channel,
 )
 device_or_pipe = _together(
     device,
+    click.option("--serial", metavar="PORT", help="Read a board on a serial port; needs --rate and --format."),
     click.option(
-        "--stdin", is_flag=True, help="Read raw PCM from standard input; needs --rate and --format."
+        "--baud", type=click.IntRange(300, 12_000_000), metavar="N", help=f"[default: {DEFAULT_BAUD}]"
     ),
-    click.option(
-        "--format", "form", type=click.Choice(list(PCM_FORMATS), case_sensitive=False), help="Of the PCM."
-    ),
+    click.option("--stdin", is_flag=True, help="Read standard input; needs --rate and --format."),
+    click.option("--format", "form", type=_FORMAT, help="Of the stream: raw PCM, or one number a line."),
     click.option(
         "--channels", type=click.IntRange(1, MAX_CHANNELS), metavar="N", help="In the PCM.  [default: 1]"
     ),

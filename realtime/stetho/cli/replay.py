@@ -10,12 +10,14 @@ from stetho.cli.group import say
 
 @click.command("replay")
 @click.argument("file")
-@options.channel
+@options.file
 @options.speed
 @options.live
 def command(
     file: str,
     channel: int | None,
+    rate: int | None,
+    form: str | None,
     speed: float,
     mode: str,
     model: Path | None,
@@ -30,5 +32,5 @@ def command(
     from stetho.sources.file import FileSource
     from stetho.sources.replay import Replay
 
-    with Replay(lambda: FileSource(file, channel), speed) as replay:
+    with Replay(lambda: FileSource(file, channel, rate, form), speed) as replay:
         Run(Session(replay, mode, warm_up(mode, model, say)), as_json, play).monitor(duration_s, file)

@@ -9,7 +9,7 @@ import yaml
 from stetho.errors import ChoiceError, InvalidValueError
 from stetho.files import settings
 from stetho.findings import MODES
-from stetho.limits import MAX_CHANNELS, MAX_RATE_HZ, MIN_RATE_HZ, PCM_FORMATS
+from stetho.limits import MAX_CHANNELS, MAX_RATE_HZ, MIN_RATE_HZ, STREAM_FORMATS
 
 PROFILE_VERSION = 1
 GENERIC = "generic-usb"
@@ -62,7 +62,7 @@ _FIELDS: dict[str, Any] = {
     "rate_hz": lambda value: settings.number("rate_hz", value, MIN_RATE_HZ, MAX_RATE_HZ),
     "channel": lambda value: settings.number("channel", value, 1, MAX_CHANNELS),
     "channels": lambda value: settings.number("channels", value, 1, MAX_CHANNELS),
-    "format": lambda value: settings.choice("format", value, PCM_FORMATS),
+    "format": lambda value: settings.choice("format", value, STREAM_FORMATS),
     "band_hz": _band,
     "hints": lambda value: settings.texts("hints", value),
     "tried_on_hardware": lambda value: (

@@ -27,3 +27,9 @@ def _port(found: ListPortInfo) -> Port:
 
 def list_ports() -> list[Port]:
     return [_port(found) for found in sorted(comports())]
+
+
+def path_of(port: Port) -> str | None:
+    """Where that board is now, if it is plugged in."""
+    paths = [one.path for one in list_ports() if one.lasting_name == port.lasting_name]
+    return port.path if port.path in paths else paths[0] if len(paths) == 1 else None

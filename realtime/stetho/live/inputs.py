@@ -13,9 +13,11 @@ from stetho.files.storage import replace_file
 from stetho.hardware import portaudio
 from stetho.hardware.portaudio import Device
 from stetho.hardware.profiles import Profile, find_profile, recognise
+from stetho.limits import DEFAULT_BAUD, TEXT_FORMAT
 from stetho.sources.base import Source
 from stetho.sources.microphone import BLOCK_FOR_EARS_S, BLOCK_S, Microphone
-from stetho.sources.pcm import PcmSource
+from stetho.sources.serial_port import SerialPort
+from stetho.sources.stream import Pipe
 
 Asker = Callable[[list[Device], str], Device]
 """Has the user pick one of the inputs. It is also given the name of one chosen before that is now missing."""
@@ -56,12 +58,16 @@ class Input:
     stdin: bool = False
     form: str | None = None
     channels: int | None = None
+    serial: str | None = None
+    baud: int | None = None
 
     def open(self, for_ears: bool) -> tuple[Source, Profile | None]:
-        if self.stdin:
-            return self._open_pipe()
+        if self.baud and self.serial is None:
+            raise ChoiceError("--baud goes with --serial PORT")
+        if self.stdin or self.serial is not None:
+            return self._open_stream()
         if self.form or self.channels:
-            raise ChoiceError("--format and --channels describe raw PCM, and go with --stdin")
+            raise ChoiceError("--format and --channels describe a stream, and go with --serial or --stdin")
         return self.open_microphone(BLOCK_FOR_EARS_S if for_ears else BLOCK_S)
 
     def channel_number(self, profile: Profile | None) -> int | None:
@@ -75,24 +81,23 @@ class Input:
             device, self.rate or profile.rate_hz, self.channel_number(profile), block_s
         ), profile
 
-    def _open_pipe(self) -> tuple[Source, Profile | None]:
+    def _open_stream(self) -> tuple[Source, Profile | None]:
         profile = find_profile(self.profile) if self.profile else None
-        stated = profile or Profile("")
-        rate, form, channels = (
-            self.rate or stated.rate_hz,
-            self.form or stated.format,
-            self.channels or stated.channels or 1,
-        )
-        if self.device or not sys.stdin or sys.stdin.isatty():
-            raise ChoiceError(
-                "--stdin reads a pipe in place of a --device, as in: cat /dev/ttyUSB0 | stetho listen --stdin"
-            )
+        stated, option = profile or Profile(""), "--stdin" if self.stdin else "--serial"
+        rate, form = self.rate or stated.rate_hz, self.form or stated.format
+        channels, channel = self.channels or stated.channels or 1, self.channel_number(profile)
+        if self.device or (self.stdin and self.serial is not None):
+            raise ChoiceError("give only one of --device, --serial and --stdin")
+        if self.stdin and (not sys.stdin or sys.stdin.isatty()):
+            raise ChoiceError("--stdin reads a pipe or a file; for a board's port, give --serial PORT")
         if not (rate and form):
             raise ChoiceError(
-                "raw PCM has no header, so --stdin needs --rate and --format, such as --rate 8000 --format s16le"
+                f"a stream has no header, so {option} needs --rate and --format, such as --rate 8000 --format s16le"
             )
-        if (self.channel_number(profile) or 1) > channels:
-            raise ChoiceError(f"that channel is not among the PCM's {channels}; give --channels too")
-        return PcmSource(
-            os.dup(sys.stdin.fileno()), rate, form, channels, self.channel_number(profile)
-        ), profile
+        if form == TEXT_FORMAT and channels > 1:
+            raise ChoiceError("--format text is one number on each line, so it has one channel")
+        if (channel or 1) > channels:
+            raise ChoiceError(f"that channel is not among the stream's {channels}; give --channels too")
+        if self.serial is not None:
+            return SerialPort(self.serial, self.baud or DEFAULT_BAUD, rate, form, channels, channel), profile
+        return Pipe(os.dup(sys.stdin.fileno()), rate, form, channels, channel), profile

@@ -6,10 +6,23 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from stetho.advice import Advice
 from stetho.arrays import Floats
 
 IDLE_S = 0.05  # how long a live source waits for sound before it yields an empty block
 NO_SOUND = np.zeros(0, np.float32)
+
+
+class Fault(NamedTuple):
+    """A reason why samples cannot be analysed at all."""
+
+    advice: Advice
+    remark: str = ""
+    from_the_start: bool = False
+    """Whether it also holds for the sound that came before it was noticed."""
+
+
+WRONG_FORMAT = Fault(Advice.WRONG_FORMAT, "Sound in a wrong sample format was not analysed.")
 
 
 class Block(NamedTuple):
@@ -22,6 +35,7 @@ class Block(NamedTuple):
     captured_at: float | None = None
     """When the newest sample arrived, on the monotonic clock. None for sound that is not paced."""
     reconnected: bool = False
+    fault: Fault | None = None
 
 
 class Source(ABC):

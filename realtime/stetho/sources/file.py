@@ -1,54 +1,70 @@
-"""Recordings on disk, decoded by PyAV a block at a time."""
+"""Recordings on disk or in an open file, decoded a block at a time."""
 
+import io
 import os
 import stat
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
-import av
-import numpy as np
-
-from stetho.arrays import Floats
-from stetho.errors import StethoError
-from stetho.limits import MAX_CHANNELS, MAX_DURATION_S, MAX_FILE_BYTES, MAX_RATE_HZ, MIN_RATE_HZ
+from stetho.dsp.spec import checked_rate
+from stetho.errors import InvalidValueError, StethoError
+from stetho.limits import (
+    MAX_CHANNELS,
+    MAX_DURATION_S,
+    MAX_FILE_BYTES,
+    MAX_RATE_HZ,
+    MIN_RATE_HZ,
+    STREAM_FORMATS,
+    TEXT_FORMAT,
+)
 from stetho.sources.base import Block, Source
-from stetho.sources.wav_length import sound_lengths
+from stetho.sources.decoders import Decoded, NotThisKindError
+from stetho.sources.decoders.columns import columns
+from stetho.sources.decoders.kinds import (
+    AUDIO_SUFFIXES,
+    DUMP_SUFFIXES,
+    RAW_SUFFIXES,
+    TEXT_SUFFIXES,
+    WFDB_SUFFIX,
+)
+from stetho.sources.decoders.plain_wav import plain_wav
+from stetho.sources.decoders.raw import raw_pcm
+from stetho.sources.decoders.wfdb_record import wfdb_record
 
-# Without this list, a playlist that is named .wav would make FFmpeg read other files.
-_SUFFIXES_BY_FORMAT = {
-    "wav": "wav wave bwf rf64",
-    "w64": "w64",
-    "flac": "flac",
-    "ogg": "ogg oga ogv opus spx",
-    "mp3": "mp3 mp2 mpga",
-    "mov": "m4a m4b m4r m4v mp4 mov qt 3gp 3gpp 3ga 3g2",
-    "aiff": "aif aiff aifc",
-    "caf": "caf",
-    "aac": "aac adts",
-    "matroska": "webm weba mkv mka",
-    "amr": "amr awb",
-    "au": "au snd",
-    "asf": "wma wmv asf",
-    "avi": "avi",
-    "wv": "wv",
-}
-AUDIO_SUFFIXES = {f".{suffix}" for suffixes in _SUFFIXES_BY_FORMAT.values() for suffix in suffixes.split()}
-_EXACT_LENGTHS = ("flac", "mov", "caf")  # the others' are estimates
-_BLOCK_FRAMES = 65_536
-_OPTIONS = {"format_whitelist": ",".join(_SUFFIXES_BY_FORMAT), "max_probe_packets": "1", "max_size": "65536"}
-_ROUNDING_S = 0.3  # a codec pads and trims about this much
 _TOO_LONG = f"longer than the limit of {MAX_DURATION_S // 3600} hours; split it"
-_NOT_AUDIO = "not an audio file; give a WAV, FLAC, Ogg, MP3 or M4A recording"
+_EMPTY = "the file is empty; record or copy it again"
 
 
-def find_recordings(paths: Iterable[str], say: Callable[[str], None] = lambda remark: None) -> Iterator[str]:
-    """The paths as given, with each folder replaced by the audio files under it, in name order."""
+def _dumps_among(paths: list[Path]) -> set[Path]:
+    """What has the name of a sound file or a WFDB header belongs to it: its labels, or its signal."""
+    sounds = {path.with_suffix("") for path in paths if path.suffix.lower() in AUDIO_SUFFIXES}
+    records = {path.with_suffix("") for path in paths if path.suffix == WFDB_SUFFIX}
+    return {
+        path
+        for path in paths
+        if path.suffix.lower() in DUMP_SUFFIXES
+        and path.with_suffix("") not in sounds
+        and (path.suffix == WFDB_SUFFIX or path.with_suffix("") not in records)
+    }
+
+
+def find_recordings(
+    paths: Iterable[str], say: Callable[[str], None] = lambda remark: None, dumps: bool = False
+) -> Iterator[str]:
+    """The paths as given, with each folder replaced by the audio files under it, in name order.
+
+    Raw PCM, text and WFDB records in a folder count only with `dumps`, since labels look much the same.
+    """
     for given in paths:
         # Names that start with a dot include the "._" companions that macOS leaves on memory sticks.
         found = sorted(p for p in Path(given).rglob("*") if p.name[0] != ".") if Path(given).is_dir() else []
-        audio = dict.fromkeys(p for p in found if p.suffix.lower() in AUDIO_SUFFIXES and not p.is_dir())
+        others = _dumps_among(found)
+        audio = dict.fromkeys(
+            p for p in found if (p.suffix.lower() in AUDIO_SUFFIXES or (dumps and p in others)) and not p.is_dir()
+        )
         kinds = Counter(
             "links or closed folders" if p.is_dir() else p.suffix.lower() or "no suffix"
             for p in found
@@ -59,6 +75,7 @@ def find_recordings(paths: Iterable[str], say: Callable[[str], None] = lambda re
             say(
                 f"Passed over {kinds.total()} file{'s' * (kinds.total() > 1)} in {given}, "
                 f"not named as sound or video ({listed})."
+                + " With --rate, raw PCM, text and WFDB records are read too." * bool(others and not dumps)
             )
         yield from map(str, audio) if audio else [given]
 
@@ -70,118 +87,106 @@ def _check_file(path: Path) -> None:
     if not stat.S_ISREG(status.st_mode):
         raise StethoError("not an ordinary file; pipe live sound into `stetho listen --stdin`")
     if not status.st_size:
-        raise StethoError("the file is empty; record or copy it again")
+        raise StethoError(_EMPTY)
     if status.st_size > MAX_FILE_BYTES:
         raise StethoError(f"larger than the limit of {MAX_FILE_BYTES // 2**30} GiB; split it")
 
 
-class FileSource(Source):
-    def __init__(self, path: Path | str, channel: int | None = None) -> None:
-        self.name, self.channel = str(path), channel
-        self.remarks: list[str] = []
-        with self._named():
-            try:
-                _check_file(Path(path))
-                self._file = Path(path).open("rb")  # noqa: SIM115
-            except (FileNotFoundError, ValueError):
-                raise StethoError("no such file; check the name") from None
-            except OSError as error:
-                raise StethoError(f"cannot be opened: {error.strerror}") from None
-            try:
-                self._open_stream()
-            except BaseException:
-                self._file.close()
-                raise
+class StoredSource(Source):
+    """Sound that exists already, whole. Its errors begin with its name."""
 
     @contextmanager
     def _named(self) -> Iterator[None]:
         try:
             yield
         except StethoError as error:
-            raise StethoError(f"{self.name}: {error}") from None
+            raise type(error)(f"{self.name}: {error}") from None
 
-    def _open_stream(self) -> None:
-        lengths = sound_lengths(self._file)
-        past_the_header = bool(lengths and lengths.real_bytes > lengths.stated_bytes)
-        try:
-            self._file.seek(0)
-            self._container = av.open(
-                self._file, "r", options=_OPTIONS | {"ignore_length": f"{past_the_header:d}"}
-            )
-            self._stream = self._container.streams.audio[0]
-            self.rate, self.channels = self._stream.codec_context.rate, self._stream.codec_context.channels
-        except (av.FFmpegError, IndexError, AttributeError, OSError, ValueError):
-            raise StethoError(_NOT_AUDIO) from None
+    def _take(self, decoded: Decoded, channel: int | None) -> None:
+        self.rate, self.channels, self.stated_s = decoded.rate, decoded.channels, decoded.stated_s
+        self.channel, self.remarks, self._blocks = channel, decoded.remarks, decoded.blocks
         if not MIN_RATE_HZ <= self.rate <= MAX_RATE_HZ:
             raise StethoError(
                 f"its rate, {self.rate} Hz, is outside {MIN_RATE_HZ} to {MAX_RATE_HZ} Hz; resample it"
             )
         if not 1 <= self.channels <= MAX_CHANNELS:
             raise StethoError(f"it has {self.channels} channels; keep 1 to {MAX_CHANNELS} of them")
-        self.stated_s = (self._container.duration or 0) / av.time_base
         if self.stated_s > MAX_DURATION_S:
             raise StethoError(_TOO_LONG)
-        if self.channel is not None and self.channel not in range(1, self.channels + 1):
-            raise StethoError(f"it has no channel {self.channel!r}; it has {self.channels}, counted from 1")
-        if lengths and past_the_header and (lengths.joined or self._container.format.name != "wav"):
-            raise StethoError(
-                "it holds sound past the end that its header states; save it again from an audio editor"
-            )
-        if (tracks := len(self._container.streams.audio)) > 1:
-            self.remarks.append(f"The file has {tracks} sound tracks, and only the first was analysed.")
-        self._lengths = lengths
-
-    def _check_length(self, length_s: float) -> None:
-        stream, stated_s = self._stream, length_s
-        if self._lengths:
-            stated_s = length_s * self._lengths.stated_bytes / self._lengths.real_bytes
-        elif self._container.format.name.startswith(_EXACT_LENGTHS) and stream.duration and stream.time_base:
-            stated_s = max(float(stream.duration * stream.time_base), length_s)
-        if stated_s > length_s + _ROUNDING_S:
-            self.remarks.append(
-                f"The file is cut short: its header promises {stated_s:.1f} s, and it holds {length_s:.1f} s."
-            )
-        elif stated_s < length_s - _ROUNDING_S:
-            self.remarks.append(
-                f"The file's header states {stated_s:.1f} s, but it holds {length_s:.1f} s. All of it was analysed."
-            )
-
-    def _decoded(self) -> Iterator[Floats]:
-        """Arrays of shape (channels, frames)."""
-        to_float = av.AudioResampler(format="flt", frame_size=_BLOCK_FRAMES)
-        damaged = False
-        try:
-            for packet in self._container.demux(self._stream):
-                try:
-                    frames = packet.decode()
-                except av.InvalidDataError:
-                    damaged = True  # a recorder that crashed leaves part of a frame at the very end
-                    continue
-                if damaged and frames and packet.size:
-                    raise ValueError("sound follows a broken packet")
-                for frame in frames:
-                    yield from map(self._by_channel, to_float.resample(frame))
-            yield from map(self._by_channel, to_float.resample(None))
-        except (av.FFmpegError, ValueError, OSError):
-            raise StethoError("the audio is damaged; record or copy the file again") from None
-
-    def _by_channel(self, frame: av.AudioFrame) -> Floats:
-        if frame.rate != self.rate or frame.layout.nb_channels != self.channels:
-            raise ValueError("the sound is not what the header says")
-        return np.asarray(frame.to_ndarray(), np.float32).reshape(-1, self.channels).T
+        if channel is not None and channel not in range(1, self.channels + 1):
+            raise StethoError(f"it has no channel {channel!r}; it has {self.channels}, counted from 1")
 
     def blocks(self) -> Iterator[Block]:
         with self._named():
-            position = 0
-            for frames in self._decoded():
-                yield Block(self.chosen(frames), position)
-                position += frames.shape[1]
-                if position > MAX_DURATION_S * self.rate:
+            end = 0
+            for block in self._blocks:
+                yield block._replace(samples=self.chosen(block.samples))
+                if (end := block.start_sample + block.samples.shape[1]) > MAX_DURATION_S * self.rate:
                     raise StethoError(_TOO_LONG)
-            if not position:
-                raise StethoError("the file holds no sound; record or copy it again")
-            self._check_length(position / self.rate)
+            if not end:
+                raise StethoError("it holds no sound; record or copy it again")
 
     def close(self) -> None:
-        self._container.close()
-        self._file.close()
+        """There is nothing to close, unless a file was opened."""
+
+
+class FileSource(StoredSource):
+    """`rate` and `form` describe a file that states none. An open file is read from its start, and left open."""
+
+    def __init__(
+        self,
+        path: Path | str | BinaryIO,
+        channel: int | None = None,
+        rate: int | None = None,
+        form: str | None = None,
+    ) -> None:
+        name = path if isinstance(path, str | os.PathLike) else getattr(path, "name", None)
+        self.name = str(name) if isinstance(name, str | os.PathLike) else "the open file"
+        rate = None if rate is None else checked_rate("rate", rate)
+        if form not in (None, *STREAM_FORMATS):
+            raise InvalidValueError(f"format cannot be {form!r}; choose from {', '.join(STREAM_FORMATS)}")
+        with self._named(), ExitStack() as closing:
+            self._take(self._decoded(_opened(path, closing), closing, rate, form), channel)
+            self._closing = closing.pop_all()
+
+    def _decoded(self, file: BinaryIO, closing: ExitStack, rate: int | None, form: str | None) -> Decoded:
+        """The content decides. Only a file that has no header is known by its suffix, or by `form`."""
+        path = Path(self.name)
+        suffix = path.suffix.lower()
+        if suffix == WFDB_SUFFIX or (suffix == ".dat" and path.with_suffix(WFDB_SUFFIX).is_file()):
+            return wfdb_record(path.with_suffix(WFDB_SUFFIX))
+        if decoded := plain_wav(file):
+            return decoded
+        from stetho.sources.decoders.container import Container  # PyAV is slow to import
+
+        maybe_a_dump = suffix in DUMP_SUFFIXES or bool(form and suffix not in AUDIO_SUFFIXES)
+        try:
+            return Container(file, closing, maybe_a_dump).decoded
+        except NotThisKindError:
+            if suffix in TEXT_SUFFIXES or (form == TEXT_FORMAT and maybe_a_dump):
+                return columns(file, rate)
+            file.seek(0)
+            is_broken_wav = file.read(4).startswith(b"RIF")
+            if suffix in RAW_SUFFIXES or (form and form != TEXT_FORMAT and not is_broken_wav):
+                return raw_pcm(file, rate, form)
+            raise
+
+    def close(self) -> None:
+        self._closing.close()
+
+
+def _opened(path: Path | str | BinaryIO, closing: ExitStack) -> BinaryIO:
+    try:
+        if isinstance(path, str | os.PathLike):
+            _check_file(Path(path))
+            return closing.enter_context(Path(path).open("rb"))
+    except (FileNotFoundError, ValueError):
+        raise StethoError("no such file; check the name") from None
+    except OSError as error:
+        raise StethoError(f"cannot be opened: {error.strerror}") from None
+    if isinstance(path, io.TextIOBase) or path.closed or not path.readable():
+        raise InvalidValueError("it must be open for reading bytes, as by open(name, 'rb')")
+    file = path if path.seekable() else io.BytesIO(path.read())
+    if not file.seek(0, 2):
+        raise StethoError(_EMPTY)
+    return file

@@ -11,8 +11,8 @@ _LEAST_LOSS_S = 0.01
 class LossDetector:
     """A late callback is suspect, and its sound is held back until it is clear whether a burst makes it up."""
 
-    def __init__(self, rate: int) -> None:
-        self._rate = rate
+    def __init__(self, rate: int, drift: float = _DRIFT) -> None:
+        self._rate, self._drift = rate, drift
         self.cleared = 0
         """Frames before this one can be read."""
         self.losses: deque[tuple[int, int]] = deque()
@@ -24,7 +24,7 @@ class LossDetector:
     def note(self, frames_so_far: int, time_s: float, overflowed: bool) -> None:
         """Take one callback's count, time and overflow flag."""
         lateness_s = time_s - frames_so_far / self._rate
-        self._usual_s = min(lateness_s, self._usual_s + _DRIFT * min(time_s - self._last_time_s, 1))
+        self._usual_s = min(lateness_s, self._usual_s + self._drift * min(time_s - self._last_time_s, 1))
         excess_s, self._last_time_s = lateness_s - self._usual_s, time_s
         self._flagged |= overflowed
         if self._suspect_since_s is None:

@@ -1,0 +1,47 @@
+"""Knows samples that were read with a wrong width, sign or byte order. No sound looks as they do."""
+
+import numpy as np
+
+from stetho.arrays import Floats
+
+_LOOK = 1024  # samples
+_LOOKS_IN_A_BLOCK = 3
+
+
+def _looks_misread(samples: Floats) -> bool:
+    sizes = np.abs(samples)
+    if not 0.25 < sizes.max() <= 1:
+        return _is_half_idle(samples)
+    steps = np.abs(samples[1:] - samples[:-1])
+    if np.count_nonzero(steps > 0.8) < _LOOK / 200 or np.count_nonzero(sizes >= sizes.max() - 4e-5) > _LOOK / 2:
+        return _is_half_idle(samples)  # it is smooth, or clipped
+    # A wrong sign puts all that is quiet at the two rails.
+    if np.count_nonzero(sizes < 0.3) < _LOOK / 50:
+        return True
+    # Low bytes in the place of high ones are noise, spread evenly over the whole range.
+    spreads = (np.histogram(part, 8, (-1, 1))[0] / len(part) for part in (samples[::2], samples[1::2]))
+    return any(np.abs(spread - 1 / 8).max() < 0.06 for spread in spreads) or _is_half_idle(samples)
+
+
+def _is_half_idle(samples: Floats) -> bool:
+    """Every other sample stands still, or nearly so, as the idle half of a wider one does."""
+    idle, busy = sorted(np.count_nonzero(part[1:] != part[:-1]) for part in (samples[::2], samples[1::2]))
+    return bool(busy > _LOOK / 20 and idle < busy / 20)
+
+
+class FormatWatch:
+    def __init__(self) -> None:
+        self._recent: list[Floats] = []
+        self._count, self._votes = 0, [False]
+
+    def is_misread(self, samples: Floats) -> bool:
+        """Takes each block of one channel. A long block is judged by a few looks, and short ones together."""
+        self._count += len(samples)
+        self._recent += [samples] * bool(len(samples))
+        if self._count >= _LOOK:
+            sound = samples if len(self._recent) == 1 else np.concatenate(self._recent)
+            self._recent, self._count = [], 0
+            looks = min(len(sound) // _LOOK, _LOOKS_IN_A_BLOCK)
+            for start in range(0, len(sound) - _LOOK + 1, len(sound) // looks):
+                self._votes = [*self._votes[1 - _LOOKS_IN_A_BLOCK :], _looks_misread(sound[start : start + _LOOK])]
+        return 2 * sum(self._votes) > len(self._votes)
