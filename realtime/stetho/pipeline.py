@@ -40,9 +40,8 @@ class Pipeline:
     ) -> None:
         self.source, self.mode, self._stopped = source, mode, False
         self._first_mode, self._model = mode, model and models_for(mode, model)[mode]
-        self._position = 0
+        self._position = self._origin = 0
         self._format = FormatWatch()
-        self._faults: dict[Advice, Fault] = {}
         self.restart_analysis()
 
     def stop(self) -> None:
@@ -52,6 +51,12 @@ class Pipeline:
         """Forget what was heard so far. Call it from a sink."""
         self._analyzers = Analyzers(self._first_mode, self.source.rate, self._model or None)
         self._analyzers.samples_seen = self._position
+        self._faults: dict[Advice, Fault] = {}
+
+    def restart_clock(self) -> None:
+        """As `restart_analysis`, and times count from here, as for a recording that begins now."""
+        self._origin, self._position = self._origin + self._position, 0
+        self.restart_analysis()
 
     def updates(
         self, duration_s: float | None = None, longest_s: float | None = _LONGEST_UPDATE_S
@@ -79,14 +84,15 @@ class Pipeline:
         return WRONG_FORMAT if self._format.is_misread(samples) else block.fault
 
     def _analyse(self, block: Block) -> Update:
-        if block.start_sample < self._position:
-            self._position = 0
+        if block.start_sample < self._origin + self._position:
+            self._position = self._origin = 0
             self.restart_analysis()
         if fault := self._fault_in(block):
             if fault.from_the_start and fault.advice not in self._faults:
                 self.restart_analysis()
             self._faults[fault.advice] = fault
-        analyzers, source, gap = self._analyzers, self.source, block.start_sample - self._position
+        analyzers, source = self._analyzers, self.source
+        gap = block.start_sample - self._origin - self._position
         analyzers.mode = self.mode
         before = analyzers.skip(gap) if gap else None
         sound = np.zeros_like(block.samples) if fault else block.samples
@@ -100,7 +106,11 @@ class Pipeline:
             update.events[:0] = [event for one in (before, *before.beside) for event in one.events]
         update.gap_samples, update.captured_at, update.reconnected = gap, block.captured_at, block.reconnected
         update.channel = source.channel or update.channel
-        update.notices = (*analyzers.remarks, *source.remarks, *filter(None, [source.notice, fault and fault.remark]))
+        update.notices = (
+            *analyzers.remarks,
+            *source.remarks,
+            *filter(None, [source.notice, fault and fault.remark]),
+        )
         return update
 
     def summaries(self, file: str | None = None) -> list[Summary]:
@@ -108,7 +118,9 @@ class Pipeline:
         source, self._analyzers.mode = self.source, self.mode
         remarks = [*source.remarks, *(fault.remark for fault in self._faults.values())]
         return [
-            self._explained(replace(one, channel=source.channel or one.channel, remarks=[*remarks, *one.remarks]))
+            self._explained(
+                replace(one, channel=source.channel or one.channel, remarks=[*remarks, *one.remarks])
+            )
             for one in self._analyzers.summary(file).values()
         ]
 

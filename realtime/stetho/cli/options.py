@@ -74,7 +74,7 @@ file = _together(
 )
 one_person = _together(
     mode,
-    file,
+    channel,
     click.option(
         "--one-patient", is_flag=True, help="The files are one person's, although their names differ."
     ),
@@ -92,7 +92,9 @@ device = _together(
 )
 device_or_pipe = _together(
     device,
-    click.option("--serial", metavar="PORT", help="Read a board on a serial port; needs --rate and --format."),
+    click.option(
+        "--serial", metavar="PORT", help="Read a board on a serial port; needs --rate and --format."
+    ),
     click.option(
         "--baud", type=click.IntRange(300, 12_000_000), metavar="N", help=f"[default: {DEFAULT_BAUD}]"
     ),

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from serial.tools.list_ports import comports
 from serial.tools.list_ports_common import ListPortInfo
 
 
@@ -26,6 +25,10 @@ def _port(found: ListPortInfo) -> Port:
 
 
 def list_ports() -> list[Port]:
+    try:
+        from serial.tools.list_ports import comports
+    except (ImportError, AttributeError):  # the system cannot list them, as Wine cannot; a port still opens
+        return []
     return [_port(found) for found in sorted(comports())]
 
 

@@ -38,7 +38,7 @@ def _choose(wanted: str, sounddevice: Any) -> Device:
 
 class Headphones(Sink):
     def __init__(self, source: Source, output: str = "") -> None:
-        self._source, self._filter, self._volume_db = source, "wide", 0
+        self._source, self.filter, self.volume_db = source, "wide", 0
         self._device = portaudio.call(lambda sounddevice: _choose(output, sounddevice))
         rate = self._device.rate
         self._tone, self._howl, self._resampler = (
@@ -54,12 +54,12 @@ class Headphones(Sink):
         portaudio.call(lambda sounddevice: self._open(sounddevice, self._device))
 
     def choose_filter(self, name: str) -> None:
-        self._filter = name
+        self.filter = name
         self.turn(0)
 
     def turn(self, steps: int) -> None:
-        self._volume_db = int(np.clip(self._volume_db + steps * _VOLUME_STEP_DB, *_VOLUME_RANGE_DB))
-        self.label = f"{self._filter} {self._volume_db:+} dB"
+        self.volume_db = int(np.clip(self.volume_db + steps * _VOLUME_STEP_DB, *_VOLUME_RANGE_DB))
+        self.label = f"{self.filter} {self.volume_db:+} dB"
 
     def _open(self, sounddevice: Any, device: Device) -> None:
         rate = self._device.rate
@@ -103,7 +103,7 @@ class Headphones(Sink):
         if update.gap_samples:
             self.buffer.fade_in()
         if len(update.samples) and update.captured_at:
-            sound = self._tone.push(update.samples, self._filter, 10 ** (self._volume_db / 20))
+            sound = self._tone.push(update.samples, self.filter, 10 ** (self.volume_db / 20))
             self.buffer.speed = self._source.speed
             self.buffer.write(self._resampler.push(sound))
             if self._source.hears_the_room and self._howl.push(sound):

@@ -34,6 +34,19 @@ def _absurd(floats: NDArray) -> NDArray:
     return (floats.view("<u4") << 1 != 0) & ((exponents < 127 - 40) | (exponents > 127 + 3))
 
 
+def _is_text(content: bytes) -> bool:
+    return b"\n" in content and not content.translate(None, _TEXT)
+
+
+def _is_not_32_bits(values: NDArray) -> bool:
+    if values.dtype.kind == "f":
+        return bool(_absurd(values).mean() > 0.5)
+    # Pairs of 16-bit samples would pass for good sound at twice the speed, but their halves follow each other.
+    low, high = values[:, 0].copy().view("<i2").reshape(-1, 2).T.astype(float)
+    within, low_step, high_step = (np.abs(one).mean() for one in (high - low, np.diff(low), np.diff(high)))
+    return bool(0 < within < 2 * min(low_step, high_step) and max(low_step, high_step) < 4000)
+
+
 class PcmReader:
     """After a lost byte every sample is made of parts of two. Sound is smooth and they are not, so it can tell."""
 
@@ -69,16 +82,20 @@ class PcmReader:
         return [part for part in [*parts, self._take(max(count - held, 0))] if part.frames.size]
 
     def _values(self, count: int, offset: int = 0) -> NDArray:
-        raw = np.frombuffer(self._waiting, np.uint8, count * self._frame_bytes, offset).reshape(-1, self._width)
+        raw = np.frombuffer(self._waiting, np.uint8, count * self._frame_bytes, offset).reshape(
+            -1, self._width
+        )
         raw = np.pad(raw, ((0, 0), (1, 0))) if self._width == 3 else raw
         return raw.view(self._dtype).reshape(count, self._channels)
 
     def _take(self, count: int) -> Part:
         values, lost = self._values(count), self._lost
-        taken, self._waiting = self._waiting[: count * self._frame_bytes], self._waiting[count * self._frame_bytes :]
+        taken, self._waiting = (
+            self._waiting[: count * self._frame_bytes],
+            self._waiting[count * self._frame_bytes :],
+        )
         if count >= _CELL:
-            is_text = b"\n" in taken and not taken.translate(None, _TEXT)
-            self.misread = is_text or bool(values.dtype.kind == "f" and _absurd(values).mean() > 0.5)
+            self.misread = _is_text(taken) or (self._width == 4 and _is_not_32_bits(values))
         self._lost *= not count
         samples = quantised(as_samples(values.ravel()), self.sample_bytes)
         return Part(lost, samples.reshape(count, self._channels).T)
