@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from stetho.advice import sentence
 from stetho.analysis.gate import LONGEST_STILL_S, Gate
 from stetho.analysis.pools import TICK_FRAMES
+from stetho.analysis.steps import Steps
 from stetho.analysis.tracker import Tracker
 from stetho.arrays import Floats
 from stetho.dsp.jit import as_samples
@@ -73,15 +74,14 @@ class Analyzer:
 
     def push(self, samples: ArrayLike) -> Update:
         """Take one channel of sound: floats with full scale at 1, or integer PCM."""
-        sound, known_events = as_samples(samples), len(self._tracker.events)
-        done = 0
-        while done < len(sound):
-            chunk = sound[done : done + self._chunk]
+        sound, tracker = as_samples(samples), self._tracker
+        done, length, known_events = 0, len(sound), len(tracker.events)
+        while done < length:
+            chunk = sound[done : done + self._chunk] if done or length > self._chunk else sound
             used = self._hear(self._stream, chunk) if self._stream else self._wait_for_sound(chunk)
             done, self.samples_seen = done + used, self.samples_seen + used
-        return Update(
-            self.mode, self.time_s, sound, self._tracker.events[known_events:], self._tracker.status()
-        )
+        time_s = self.samples_seen / self.input_rate
+        return Update(self.mode, time_s, sound, tracker.events[known_events:], tracker.status())
 
     def skip(self, count: int) -> Update:
         """Pass over lost samples. It is the same as pushing that many zeros, however many they are."""
@@ -100,13 +100,13 @@ class Analyzer:
                 ModelStream(self.model),
                 self.model.card.feature_chain(self.input_rate),
             )
+            self._steps = Steps(self._spec, self.input_rate, self._chain.resampler_delay_s)
             self._tracker.begin_stretch(now_s + (self._spec.window_s - self._spec.hop_s) / 2)
         return silent
 
     def _hear(self, stream: ModelStream, chunk: Floats) -> int:
         sound, ended = self._gate.pass_sound(chunk)
-        features = self._chain.push(sound)
-        if len(features):
+        if (due := self._steps.push(sound, ended)) is not None and len(features := self._chain.push(due)):
             logits = stream.logits(features)
             if self.on_frames:
                 self.on_frames(self._tracker.frames_end_s, logits)

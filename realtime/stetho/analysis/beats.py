@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stetho.analysis.segments import Segment
-from stetho.arrays import Doubles
 
 _RECENT_BEATS, _PLOTTED_BEATS = 10, 40
 _FEWEST_BEATS, _FEWEST_CHANGES = 3, 8
@@ -41,11 +40,11 @@ def _rate_bpm(sure_s: Sequence[float], all_s: Sequence[float]) -> float | None:
     return round(60 / mean_s, 1) if enough and abs(sure_mean_s / mean_s - 1) < _USUAL / 2 else None
 
 
-def runs_of(lengths_s: Sequence[float] | Doubles) -> list[list[float]]:
+def runs_of(lengths_s: Sequence[float]) -> list[list[float]]:
     """Split at each NaN."""
     runs: list[list[float]] = [[]]
     for length_s in lengths_s:
-        runs.append([]) if math.isnan(length_s) else runs[-1].append(round(float(length_s), 3))
+        runs.append([]) if math.isnan(length_s) else runs[-1].append(round(1000 * length_s) / 1000)
     return [run for run in runs if run]
 
 
@@ -56,25 +55,25 @@ class Beats:
         self.lengths_s, self._systoles_s, self._apart_s = array("d"), array("d"), array("d")
         self._recent_s: deque[float] = deque(maxlen=_RECENT_BEATS)
         self._recent_apart_s: deque[float] = deque(maxlen=_RECENT_BEATS)
+        self.recent_intervals_s: deque[float] = deque(maxlen=_PLOTTED_BEATS)
+        self.count = 0
         self.forget_recent()
-
-    @property
-    def count(self) -> int:
-        return len(self._all_s)
 
     def forget_recent(self) -> None:
         self._recent_s.clear()
         self._recent_apart_s.clear()
-        self.recent_rate_bpm: float | None = None
-        self.recent_intervals_s: tuple[float, ...] = ()
+        self.recent_intervals_s.clear()
+        self._rated: tuple[int, float | None] = (self.count, None)
 
-    def _append(self, *values: float) -> None:
-        for series, value in zip((self.lengths_s, self._systoles_s, self._apart_s), values, strict=True):
-            series.append(value)
+    def _append(self, length_s: float, systole_s: float, apart_s: float) -> None:
+        self.lengths_s.append(length_s)
+        self._systoles_s.append(systole_s)
+        self._apart_s.append(apart_s)
 
     def add(self, length_s: float, systole_s: float, apart_s: float, sure: bool, follows: bool) -> None:
         """`systole_s` is from the start of S1 to that of S2, and `apart_s` between their middles."""
         self._all_s.append(length_s)
+        self.count += 1
         self._recent_apart_s.append(apart_s)
         if sure and abs(apart_s - median(self._recent_apart_s)) > _MISTIMED_S:
             sure = False
@@ -84,11 +83,14 @@ class Beats:
             self._append(math.nan, math.nan, math.nan)
         if sure:
             self._append(length_s, systole_s, apart_s)
-            self.recent_intervals_s = (*self.recent_intervals_s[1 - _PLOTTED_BEATS :], round(length_s, 3))
+            self.recent_intervals_s.append(round(1000 * length_s) / 1000)
         self._recent_s.append(length_s if sure else 0)
-        self.recent_rate_bpm = _rate_bpm(
-            [one for one in self._recent_s if one], self._all_s[-len(self._recent_s) :]
-        )
+
+    def recent_rate_bpm(self) -> float | None:
+        if self._rated[0] != self.count:
+            sure_s, all_s = [one for one in self._recent_s if one], self._all_s[-len(self._recent_s) :]
+            self._rated = (self.count, _rate_bpm(sure_s, all_s))
+        return self._rated[1]
 
     def _variation_ms(self) -> float | None:
         """The changes from beat to beat are measured from S1 and from S2, so that the errors of timing each cancel."""

@@ -2,9 +2,19 @@
 
 import numpy as np
 
+from stetho.analysis.pools import probability
 from stetho.arrays import Floats
+from stetho.dsp.jit import kernel
 
 _KEPT_FRAMES = 1280  # more than a push, a sound's wait to be confirmed and two slow beats together
+
+
+@kernel
+def _mean_probability(rows: Floats, column: int, first: int, end: int) -> float:
+    total = 0.0
+    for frame in range(first, end):
+        total += probability(rows[frame % len(rows), column])
+    return total / max(end - first, 1)
 
 
 class History:
@@ -13,11 +23,19 @@ class History:
 
     def add(self, rows: Floats) -> None:
         start = self._count % _KEPT_FRAMES
-        fitting = min(len(rows), _KEPT_FRAMES - start)
-        self._rows[start : start + fitting] = rows[:fitting]
-        if fitting < len(rows):
-            self._rows[: len(rows) - fitting] = rows[fitting:]
-        self._count += len(rows)
+        end, self._count = start + len(rows), self._count + len(rows)
+        if end <= _KEPT_FRAMES:
+            self._rows[start:end] = rows
+        else:
+            self._rows[start:], self._rows[: end - _KEPT_FRAMES] = np.split(rows, [_KEPT_FRAMES - start])
 
     def between(self, first: float, end: float) -> Floats:
-        return self._rows.take(range(round(first), round(end)), axis=0, mode="wrap")
+        """Only good until the next rows are added."""
+        start, count = round(first) % _KEPT_FRAMES, round(end) - round(first)
+        if start + count <= _KEPT_FRAMES:
+            return self._rows[start : start + count]
+        return self._rows.take(range(start, start + count), axis=0, mode="wrap")
+
+    def mean_probability(self, column: int, first: int, end: int) -> float:
+        """Of a column of logits."""
+        return _mean_probability(self._rows, column, first, end)

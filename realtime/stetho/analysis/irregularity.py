@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from stetho.analysis.pools import probability
 from stetho.arrays import Doubles
 from stetho.dsp.jit import helper, kernel
 
@@ -52,6 +53,20 @@ def _describe(lengths: Doubles, ranked: Doubles, out: Doubles) -> int:
     return changes
 
 
+@kernel
+def _log_odds(lengths: Doubles, inner: Doubles, outer: Doubles, work: Doubles) -> float:
+    """The last row of `inner` holds its biases."""
+    if _describe(lengths, work[STATISTICS:], work[:STATISTICS]) < FEWEST_CHANGES:
+        return math.nan
+    total = 0.0
+    for unit in range(len(outer)):
+        inward = inner[STATISTICS, unit]
+        for n in range(STATISTICS):
+            inward += work[n] * inner[n, unit]
+        total += (2 * probability(2 * inward) - 1) * outer[unit]
+    return total
+
+
 def joined(runs: Iterable[Sequence[float]]) -> Doubles:
     """With a NaN at each break."""
     return np.array([length for run in runs for length in (*run, math.nan)], float)
@@ -69,14 +84,13 @@ def statistics(lengths_s: Doubles) -> Doubles | None:
 
 class Irregularity:
     def __init__(self, weights: Mapping[str, Any]) -> None:
-        self._inner, self._inner_bias, self._outer = (
-            np.array(weights[name], float) for name in ("inner", "inner_bias", "outer")
-        )
-        self._bias = float(weights["bias"])
-        if self._inner.shape != (STATISTICS, len(self._outer)) or self._inner_bias.shape != self._outer.shape:
+        self._inner = np.array([*weights["inner"], weights["inner_bias"]], float)
+        self._outer, self._bias = np.array(weights["outer"], float), float(weights["bias"])
+        if self._inner.shape != (STATISTICS + 1, *self._outer.shape):
             raise ValueError("the rhythm's weights do not fit together")
+        self._work = np.empty(STATISTICS + LONGEST)
 
     def log_odds(self, lengths_s: Doubles) -> float | None:
-        if (described := statistics(lengths_s)) is None:
-            return None
-        return float(np.tanh(described @ self._inner + self._inner_bias) @ self._outer) + self._bias
+        """None for too few beats."""
+        found = _log_odds(lengths_s[-LONGEST:], self._inner, self._outer, self._work)
+        return None if math.isnan(found) else found + self._bias

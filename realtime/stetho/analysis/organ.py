@@ -16,8 +16,6 @@ from stetho.results import Event
 class Organ(ABC):
     STEADY_FINDINGS: ClassVar[bool]
     """Whether a finding stays the same for as long as the chestpiece does."""
-    LAG_FRAMES: ClassVar[int] = 0
-    """How long its events wait for what follows them."""
 
     def __init__(self, card: ModelCard) -> None:
         self.card, self.frame_s = card, card.specs[0].hop_s
@@ -38,8 +36,11 @@ class Organ(ABC):
         return self.origin_s + frame * self.frame_s
 
     def event(self, segment: Segment, pitch_hz: float | None = None) -> Event:
-        start_s, end_s = round(self.time_s(segment.start), 3), round(self.time_s(segment.end), 3)
-        return Event(segment.kind, start_s, end_s, pitch_hz)
+        start_s, end_s = (
+            self.origin_s + segment.start * self.frame_s,
+            self.origin_s + segment.end * self.frame_s,
+        )
+        return Event(segment.kind, round(1000 * start_s) / 1000, round(1000 * end_s) / 1000, pitch_hz)
 
     def remember(self, logits: Floats, features: Floats) -> None:
         self.logits.add(logits)

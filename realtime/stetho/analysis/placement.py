@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from stetho.advice import Advice
@@ -36,7 +37,8 @@ class Weighed(NamedTuple):
     evidence: dict[str, Evidence]
 
 
-class Tick(NamedTuple):
+@dataclass(slots=True)
+class Tick:
     start_s: float
     end_s: float
     sums: Doubles
@@ -48,7 +50,7 @@ class OpenPlacement:
     ) -> None:
         self.organ, self.pools, self._kinds, self._barred = organ, pools, kinds, barred
         self.start_s = self.end_s = start_s
-        self.sums = pools.empty()
+        self.sums, self.heard_s = pools.empty(), 0.0
         self._recent: deque[Tick] = deque(maxlen=_RECENT_TICKS)
         self._totals = deque(
             [pools.empty()], round(organ.thresholds.stretch_s / TICK_FRAMES / organ.frame_s) + 1
@@ -59,15 +61,12 @@ class OpenPlacement:
         self._plainness = 0.0
         self.detectors = {name: kind(name, self) for name, kind in kinds.items()}
         self.verdicts: dict[str, Verdict] = dict.fromkeys(kinds, "unsure")
-        self._required = [name for name in kinds if not kind_of(name).optional]
+        self._required = self.undecided = [name for name in kinds if not kind_of(name).optional]
+        self._cleared_of_any = False
         self._decided_at_s: dict[str, float | None] = dict.fromkeys(kinds)
 
     def _heard_s_in(self, sums: Doubles) -> float:
         return sums.item(CLEAR) * self.organ.frame_s
-
-    @property
-    def heard_s(self) -> float:
-        return self._heard_s_in(self.sums)
 
     @property
     def counts(self) -> bool:
@@ -75,44 +74,48 @@ class OpenPlacement:
         return self.confirmed and self.heard_s >= self.organ.thresholds.shortest_s
 
     def add(self, tick: Tick) -> None:
+        sums, totals = self.sums + tick.sums, self._totals
         self._recent.append(tick)
-        self.sums, self.end_s = self.sums + tick.sums, tick.end_s
-        self._totals.append(self.sums)
+        totals.append(sums)
+        self.sums, self.end_s, self.heard_s = sums, tick.end_s, self._heard_s_in(sums)
         if audible := tick.sums.item(AUDIBLE):
-            self._plainness += (audible / TICK_FRAMES - self._plainness) * audible / self.sums.item(AUDIBLE)
-        stretch, limits = self.sums - self._totals[0], self.organ.thresholds
-        whole = (
-            len(self._totals) == self._totals.maxlen
-            and self._heard_s_in(stretch) >= _MOSTLY_HEARD * limits.stretch_s
-        )
-        self.stretch = stretch if whole else None
+            self._plainness += (audible / TICK_FRAMES - self._plainness) * audible / sums.item(AUDIBLE)
+        least_s = _MOSTLY_HEARD * self.organ.thresholds.stretch_s
+        whole = len(totals) == totals.maxlen and self.heard_s - self._heard_s_in(totals[0]) >= least_s
+        self.stretch = sums - totals[0] if whole else None
         for detector in self.detectors.values():
             detector.add(tick)
 
     def judge(self, now_s: float) -> list[Event]:
         """Bring the verdicts up to date. Returns the events that waited for them."""
-        other_share = self.sums.item(OTHER_ORGAN) / max(self.sums.item(CONTACT), 1)
-        noisiness = self.pools.mean(self.sums, UNJUDGEABLE)
+        sums, limits, events = self.sums, self.organ.thresholds, []
+        other_share = sums.item(OTHER_ORGAN) / max(sums.item(CONTACT), 1)
+        noisiness = self.pools.mean(sums, UNJUDGEABLE)
         self.conditions = Conditions(self.heard_s * self.confirmed, noisiness, other_share, self._plainness)
-        slack = (
-            self.organ.thresholds.hold / 2 * any(self.verdicts[name] == "absent" for name in self._required)
-        )
-        self.noisy, events = self.conditions.noisiness > self.organ.thresholds.noisy + slack, []
+        self.noisy = noisiness > limits.noisy + limits.hold / 2 * self._cleared_of_any
         for name, detector in self.detectors.items():
-            verdict = detector.judge(self.verdicts[name])
-            if (name, verdict) in self._barred:
-                verdict = "unsure"
-            if verdict != self.verdicts[name]:
-                self.verdicts[name] = verdict
-                self._decided_at_s[name] = None if verdict == "unsure" else round(now_s, 2)
-            events += detector.released(verdict)
+            standing = self.verdicts[name]
+            verdict = detector.judge(standing)
+            if verdict != standing:
+                self._decide(name, "unsure" if (name, verdict) in self._barred else verdict, now_s)
+            if self.verdicts[name] == "present":
+                events += detector.released()
         return events
+
+    def _decide(self, name: str, verdict: Verdict, now_s: float) -> None:
+        self.verdicts[name] = verdict
+        self._decided_at_s[name] = None if verdict == "unsure" else round(now_s, 2)
+        self.undecided = [name for name in self._required if self.verdicts[name] == "unsure"]
+        self._cleared_of_any = any(self.verdicts[name] == "absent" for name in self._required)
 
     def split_if_slid(self, now_s: float) -> "OpenPlacement | None":
         """If the last few seconds plainly contradict the rest, the chestpiece slid: they become a new placement."""
+        least_s = _COMPARABLE * self.organ.thresholds.shortest_s
+        if self.heard_s < 2 * least_s:
+            return None
         earlier = self._totals[-min(_RECENT_TICKS + 1, len(self._totals))]
         recent = self.sums - earlier
-        if min(map(self._heard_s_in, (earlier, recent))) < _COMPARABLE * self.organ.thresholds.shortest_s:
+        if min(map(self._heard_s_in, (earlier, recent))) < least_s:
             return None
         if not any(detector.contradicts(earlier, recent) for detector in self.detectors.values()):
             return None
@@ -120,12 +123,9 @@ class OpenPlacement:
         for tick in self._recent:
             slid.add(tick)
         slid.confirmed, self.sums, self.end_s, self.stretch = True, earlier, slid.start_s, None
+        self.heard_s = self._heard_s_in(earlier)
         self.judge(now_s)
         return slid
-
-    @property
-    def undecided(self) -> list[str]:
-        return [name for name in self._required if self.verdicts[name] == "unsure"]
 
     @property
     def talked_over(self) -> bool:

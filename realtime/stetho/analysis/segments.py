@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,33 +11,26 @@ from stetho.arrays import Doubles, Floats, Integers
 from stetho.dsp.jit import helper, kernel
 
 PHASES = 4
-_RING = 64
+_ADVANCE_COST, _JUMP_COST = (
+    0.5,
+    9.0,
+)  # the log-odds that it costs to go on to the next phase, and to any other
 _RUN_ENDS_BELOW = 0.6  # of the probability at which it starts, so that a wobble does not cut it in two
 _COLUMNS = 6  # the fields of a Segment that kernels write
 
 
-class Decoding(NamedTuple):
-    lag_frames: int
-    advance_cost: float
-    """The log-odds that it costs to go on to the next phase."""
-    jump_cost: float
-    """The same to any other."""
-
-
-class Segment(NamedTuple):
+@dataclass(slots=True)
+class Segment:
     """Times are in frames; frame i spans i to i + 1."""
 
     known_at: float
     kind: str
     start: float
     end: float
+    middle: float
     strength: float
     """The mean probability over the segment."""
     audible: float
-
-    @property
-    def middle(self) -> float:
-        return (self.start + self.end) / 2
 
 
 @helper
@@ -48,20 +41,13 @@ def _write(out: Doubles, row: int, known_at: int, kind: int, end: float, run: Do
 
 
 @helper
-def _advance(logits: Floats, scores: Doubles, came_from: Integers, odds: Doubles, how: Doubles) -> int:
+def _advance(logits: Floats, scores: Doubles, odds: Doubles) -> int:
     """One Viterbi step around the cycle. Returns the best phase now."""
-    before, top = (
-        (scores[0], scores[1], scores[2], scores[3]),
-        max(logits[0], logits[1], logits[2], logits[3]),
-    )
-    leader, total = 0, 0.0
+    before = (scores[0], scores[1], scores[2], scores[3])
+    top, best_before, leader, total = max(logits[0], logits[1], logits[2], logits[3]), max(before), 0, 0.0
     for phase in range(PHASES):
-        best = -np.inf
-        for back in range(PHASES):
-            score = before[(phase - back) % PHASES] - (0.0, how[1], how[2], how[2])[back]
-            if score > best:
-                best, came_from[phase] = score, (phase - back) % PHASES
-        scores[phase], odds[phase] = best + logits[phase] - top - max(before), math.exp(logits[phase] - top)
+        best = max(before[phase], before[phase - 1] - _ADVANCE_COST, best_before - _JUMP_COST)
+        scores[phase], odds[phase] = best + logits[phase] - top - best_before, math.exp(logits[phase] - top)
         total += odds[phase]
         leader = phase if scores[phase] > scores[leader] else leader
     for phase in range(PHASES):
@@ -70,26 +56,20 @@ def _advance(logits: Floats, scores: Doubles, came_from: Integers, odds: Doubles
 
 
 @kernel
-def _decode(
-    logits: Floats, audible: int, first: int, state: Doubles, paths: Integers, odds: Doubles, out: Doubles
-) -> int:
-    scores, run, how, written = state[:PHASES], state[PHASES + 1 : PHASES + 5], state[PHASES + 5 :], 0
-    for now in range(first, first + len(logits)):
-        phase = _advance(logits[now - first], scores, paths[now % _RING], odds[now % _RING], how)
-        odds[now % _RING, PHASES] = probability(logits[now - first, audible])
-        frame = now - int(how[0])
-        if frame < 0:
-            continue
-        for later in range(now, frame, -1):
-            phase = paths[later % _RING, phase]
-        here, earlier, standing = odds[frame % _RING], odds[(frame - 1) % _RING], int(state[PHASES])
+def _decode(logits: Floats, audible: int, first: int, state: Doubles, out: Doubles) -> int:
+    scores, run, standing, written = state[2], state[3], int(state[4, 0]), 0
+    for frame in range(first, first + len(logits)):
+        here, earlier = state[frame % 2], state[1 - frame % 2]
+        phase = _advance(logits[frame - first], scores, here)
         if frame > 0 and phase != standing:
             # The odds on both sides of a change place it more finely than a frame.
             boundary = frame + here[standing] / (here[standing] + here[phase] + 1e-9)
             boundary -= earlier[phase] / (earlier[standing] + earlier[phase] + 1e-9)
-            _write(out, written, now, standing, boundary, run)
+            _write(out, written, frame, standing, boundary, run)
             run[0], run[1], run[2], run[3], written = boundary, 0, 0, 0, written + 1
-        state[PHASES], run[1], run[2], run[3] = phase, run[1] + 1, run[2] + here[phase], run[3] + here[PHASES]
+        standing, run[1], run[2] = phase, run[1] + 1, run[2] + here[phase]
+        run[3] += probability(logits[frame - first, audible])
+    state[4, 0] = standing
     return written
 
 
@@ -119,25 +99,27 @@ def _find_runs(
     return written
 
 
-def _segments(out: Doubles, count: int, kinds: Sequence[str]) -> list[Segment]:
-    return [Segment(at, kinds[int(kind)], *rest) for at, kind, *rest in out[:count].tolist()] if count else []
+def _segments(rows: Doubles, kinds: Sequence[str]) -> list[Segment]:
+    return [
+        Segment(at, kinds[int(kind)], start, end, (start + end) / 2, strength, audible)
+        for at, kind, start, end, strength, audible in rows.tolist()
+    ]
 
 
 class CycleDecoder:
-    """Fixed-lag Viterbi over the first four outputs, which follow each other in a cycle."""
+    """The likeliest path through the first four outputs, which follow each other in a cycle.
 
-    def __init__(self, labels: Sequence[str], decoding: Decoding) -> None:
+    It never looks back: the network has already heard what follows each frame.
+    """
+
+    def __init__(self, labels: Sequence[str]) -> None:
         self._audible, self._phases = labels.index("audible"), labels[:PHASES]
-        self._state = np.append(np.zeros(PHASES + 5), decoding)
-        self._paths, self._odds = np.zeros((_RING, PHASES), np.int64), np.zeros((_RING, PHASES + 1))
+        self._state = np.zeros((5, PHASES))  # two frames' odds, the paths' scores, the run, and its phase
 
     def push(self, logits: Floats, first_frame: int) -> list[Segment]:
         out = np.empty((len(logits), _COLUMNS))
-        return _segments(
-            out,
-            _decode(logits, self._audible, first_frame, self._state, self._paths, self._odds, out),
-            self._phases,
-        )
+        count = _decode(logits, self._audible, first_frame, self._state, out)
+        return _segments(out[:count], self._phases) if count else []
 
 
 class RunFinder:
@@ -155,9 +137,11 @@ class RunFinder:
 
     def push(self, logits: Floats, first_frame: int) -> list[Segment]:
         out = np.empty((len(logits), _COLUMNS))
-        return _segments(
-            out, _find_runs(logits, self._columns, first_frame, self._limits, self._run, out), [self._kind]
-        )
+        count = _find_runs(logits, self._columns, first_frame, self._limits, self._run, out)
+        return self._shown(_segments(out[:count], [self._kind])) if count else []
+
+    def _shown(self, parts: list[Segment]) -> list[Segment]:
+        return parts
 
 
 class PromptRunFinder(RunFinder):
@@ -169,9 +153,9 @@ class PromptRunFinder(RunFinder):
         super().__init__(labels, kind, start_above, (self.SHORTEST_FRAMES, self.PART_FRAMES))
         self._last_end = -1.0
 
-    def push(self, logits: Floats, first_frame: int) -> list[Segment]:
+    def _shown(self, parts: list[Segment]) -> list[Segment]:
         shown = []
-        for part in super().push(logits, first_frame):
+        for part in parts:
             if part.end - part.start >= self.SHORTEST_FRAMES or part.start == self._last_end:
                 self._last_end = part.end
                 shown.append(part)

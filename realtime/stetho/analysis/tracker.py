@@ -11,7 +11,7 @@ from stetho.advice import Advice, sentence
 from stetho.analysis.detectors import Detector
 from stetho.analysis.organ import Organ
 from stetho.analysis.placement import Barred, OpenPlacement, Tick, Weighed
-from stetho.analysis.pools import OTHER_ORGAN, TICK_FRAMES, UNJUDGEABLE, Pools
+from stetho.analysis.pools import AUDIBLE, CONTACT, OTHER_ORGAN, TICK_FRAMES, UNJUDGEABLE, Pools
 from stetho.analysis.segments import Segment
 from stetho.analysis.troubles import Troubles, quality_of
 from stetho.arrays import Doubles, Floats
@@ -21,6 +21,8 @@ from stetho.results import Event, Finding, Placement, Quality, Status, Verdict, 
 
 _LONGEST_WAIT_FRAMES = 400  # sounds older than this are not shown when the organ is confirmed
 _MOST_TRUST = 1.25  # times what confirms, so that a long good spell does not excuse a long bad one
+_KNOWN_AT = attrgetter("known_at")
+_SLIDE_TICKS = 4  # how often a slide is sought
 _SLACK_S = 1.0  # of a recording that the filters and the network's look-ahead use up
 _AMPLE = 1.6  # times the shortest time for a verdict: with less, more sound would likely have settled it
 
@@ -52,6 +54,7 @@ class Tracker:
         self.organ: Organ = resolve_name(MODES[card.mode].organ)(card)
         self._card, self._clipped_share, self._kinds = card, clipped_share, _detectors(card)
         self._limits, self._tick_s = self.organ.thresholds, TICK_FRAMES * self.organ.frame_s
+        self._delay_s = card.delay_s
         wanted = (label for name, kind in self._kinds.items() for label in kind.pooled(name, card))
         self._pools = Pools(card.labels, (UNJUDGEABLE, *wanted))
         self._troubles = Troubles(self._limits.audible, alone)
@@ -105,8 +108,9 @@ class Tracker:
         segments = self.organ.segments(logits, first)
         for finder in self._finders:
             segments += finder.push(logits, first)
-        segments.sort(key=attrgetter("known_at"), reverse=True)
-        for tick, sums in enumerate(self._pools.push(logits), first // TICK_FRAMES):
+        segments.sort(key=_KNOWN_AT, reverse=True)
+        ticks = self._pools.push(logits)
+        for tick, sums in enumerate(ticks, first // TICK_FRAMES) if len(ticks) else ():
             while segments and segments[-1].known_at < (tick + 1) * TICK_FRAMES:
                 self._take(segments.pop())
             self._tick(tick, sums)
@@ -125,14 +129,15 @@ class Tracker:
             ]
 
     def _tick(self, number: int, sums: Doubles) -> None:
-        limits, time_s = self._limits, self.organ.time_s
-        tick = Tick(time_s(number * TICK_FRAMES), time_s((number + 1) * TICK_FRAMES), sums)
-        now_s = self._last_heard_s = tick.end_s + self._card.delay_s
-        contact, audible, other_organ = (total / TICK_FRAMES for total in sums[: OTHER_ORGAN + 1].tolist())
-        self._troubles.read(contact, audible, other_organ, self._clipped_share(number))
-        self._everything.sums = self._everything.sums + sums
-        frames = (number * TICK_FRAMES, (number + 1) * TICK_FRAMES)
-        away = self.organ.off_body(*frames, contact)
+        limits, organ, first, end = self._limits, self.organ, number * TICK_FRAMES, (number + 1) * TICK_FRAMES
+        tick = Tick(organ.time_s(first), organ.time_s(end), sums)
+        now_s = self._last_heard_s = tick.end_s + self._delay_s
+        contact, audible = sums.item(CONTACT) / TICK_FRAMES, sums.item(AUDIBLE) / TICK_FRAMES
+        self._troubles.read(
+            contact, audible, sums.item(OTHER_ORGAN) / TICK_FRAMES, self._clipped_share(number)
+        )
+        self._everything.sums += sums
+        away = organ.off_body(first, end, contact)
         self._away_s = self._away_s + self._tick_s if away else 0.0
         gain = max((audible - limits.audible) / (1 - limits.audible), -1)
         self._trust_s = min(self._trust_s + gain * self._tick_s, _MOST_TRUST * limits.confirm_s)
@@ -144,14 +149,14 @@ class Tracker:
             ):
                 self._close()
         else:
-            self._hear(tick._replace(sums=0 * sums) if self._troubles.clipping else tick, now_s)
+            self._hear(replace(tick, sums=0 * sums) if self._troubles.clipping else tick, number, now_s)
         if self._open:
-            self.organ.follow(*frames)
+            organ.follow(first, end)
         self._note_overall(now_s)
-        self._troubles.note(self._open, self._following, now_s - self.organ.origin_s)
+        self._troubles.note(self._open, self._following, now_s - organ.origin_s)
         self._status = None
 
-    def _hear(self, tick: Tick, now_s: float) -> None:
+    def _hear(self, tick: Tick, number: int, now_s: float) -> None:
         if not self._open:
             self.organ.new_placement()
         placement = self._open = self._open or self._new_placement(tick.start_s)
@@ -165,7 +170,11 @@ class Tracker:
             for segment in self._waiting:
                 self._take(segment)
             self._waiting = []
-        if self.organ.STEADY_FINDINGS and (slid := placement.split_if_slid(now_s)):
+        if (
+            self.organ.STEADY_FINDINGS
+            and number % _SLIDE_TICKS == 0
+            and (slid := placement.split_if_slid(now_s))
+        ):
             self._close()
             placement = self._open = slid
         self.events += placement.judge(now_s)
@@ -188,7 +197,8 @@ class Tracker:
                 self.overall[name] = Finding(verdict, 0.0, None if verdict == "unsure" else round(now_s, 2))
 
     def status(self) -> Status:
-        self._status = self._status or self._current_status()
+        if self._status is None:
+            self._status = self._current_status()
         return self._status
 
     def _current_status(self) -> Status:

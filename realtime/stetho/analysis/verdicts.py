@@ -1,7 +1,7 @@
 """From the evidence at one placement to a verdict. The lab's calibration calls the same rules."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from stetho.models.thresholds import FindingThresholds, Thresholds
 from stetho.results import Verdict
@@ -11,7 +11,8 @@ _PLAIN_CROSSTALK = 0.1  # of the time sounding like the other organ
 _UNSURE_PROGRESS, _PROGRESS_BY_TIME = 0.95, 0.6  # an unsure bar is never full, and moves with time alone too
 
 
-class Conditions(NamedTuple):
+@dataclass(slots=True)
+class Conditions:
     """How well a placement was heard."""
 
     heard_s: float
@@ -22,7 +23,8 @@ class Conditions(NamedTuple):
     """The probability that it is the organ at all, over the moments when it seems to be."""
 
 
-class Evidence(NamedTuple):
+@dataclass(slots=True)
+class Evidence:
     whole: float
     peak: float = -math.inf
     """Of the stretch that speaks most for the finding."""
@@ -30,7 +32,8 @@ class Evidence(NamedTuple):
     """For sounds that pass for the finding. Where they abound, they may hide it."""
 
 
-class Rules(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Rules:
     shared: Thresholds
     own: FindingThresholds
 

@@ -4,18 +4,18 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
 from stetho.advice import Advice
 from stetho.analysis.analyzer import Analyzer
+from stetho.analysis.steps import STEP_FRAMES
 from stetho.analysis.tracker import Tracker
 from stetho.arrays import Floats
 from stetho.dsp.frontend import resampler_for
 from stetho.dsp.resample import Resampler
-from stetho.findings import MODES, findings_of
+from stetho.findings import findings_of
 from stetho.models.model import Model, ModelStream
 from stetho.pipeline import Pipeline
 from stetho.results import Update
@@ -85,7 +85,7 @@ def algorithmic_delays_ms(model: Model, rate: int) -> dict[str, float]:
         "resampler": resampler_for(spec, rate).delay_s,
         "window": (spec.window_s + spec.hop_s) / 2,
         "model look-ahead": card.lag_frames * spec.hop_s,
-        "decoder": resolve_name(MODES[card.mode].organ).LAG_FRAMES * spec.hop_s,
+        "longest wait for a step": (STEP_FRAMES - 1) * spec.hop_s,
     }
     return {
         name: round(1000 * delay_s, 1)

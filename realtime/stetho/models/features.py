@@ -28,6 +28,8 @@ class Views:
 
     def push(self, samples: Floats) -> Floats:
         columns = [self._main.push(samples)]
+        if not self._fine:
+            return columns[0]
         rows = len(columns[0])
         for n, front_end in enumerate(self._fine):
             per_row = self._main.spec.hop // front_end.spec.hop
@@ -36,7 +38,7 @@ class Views:
             used = skipped + rows * per_row
             columns.append(frames[skipped:used].reshape(rows, per_row * front_end.spec.n_mfcc))
             self._waiting[n], self._skip[n] = frames[used:], self._skip[n] - skipped
-        return np.hstack(columns) if self._fine else columns[0]
+        return np.concatenate(columns, axis=1)
 
 
 @kernel
@@ -74,8 +76,10 @@ class FeatureChain:
     """Samples in, a model's features out: for the Analyzer, training, evaluation, parity and benchmarks."""
 
     def __init__(self, specs: Sequence[FeatureSpec], mean_frames: int, input_rate: int) -> None:
+        resampler = resampler_for(specs[0], input_rate)
+        self.resampler_delay_s = resampler.delay_s
         self.stages: dict[str, Callable[[Floats], Floats]] = {
-            "resampling": resampler_for(specs[0], input_rate).push,
+            "resampling": resampler.push,
             "hum removal": HumCanceller(specs[0].sample_rate).push,
             "bandpass and MFCC": Views(specs).push,
             "running mean": RunningMean(stacked_width(specs), mean_frames).push,

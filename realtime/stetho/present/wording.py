@@ -101,3 +101,8 @@ def summary_lines(summary: Mapping[str, Any]) -> Iterator[str]:
 
 def sentence_case(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def is_marginal(finding: Finding) -> bool:
+    """Heard, but not plainly."""
+    return finding.verdict == "present" and finding.probability < _STRONG

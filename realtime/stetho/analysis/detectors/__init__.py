@@ -49,8 +49,8 @@ class Detector(ABC):
         """Take one of its marks, or one of the organ's sounds, and return the events to show now."""
         return []
 
-    def released(self, verdict: Verdict) -> list[Event]:
-        """Events that waited for this verdict."""
+    def released(self) -> list[Event]:
+        """While present: the events that waited for that."""
         return []
 
     @abstractmethod

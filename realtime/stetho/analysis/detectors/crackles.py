@@ -46,8 +46,8 @@ class Crackles(LungSound):
             self._earlier_peak, self.peak, self._settled_at_s = self.peak, -math.inf, tick.end_s
 
     def evidence(self) -> Evidence:
-        whole, peak, _ = super().evidence()
-        peak = max(self._settled, max(peak, self._earlier_peak) + self._for_recurring)
+        whole = self.evidence_in(self.placement.sums)
+        peak = max(self._settled, max(self.peak, self._earlier_peak) + self._for_recurring)
         rubbed = (
             RUBBING in self.organ.card.labels
             and self.placement.pools.share(self.placement.sums, RUBBING) > _HIDDEN_ABOVE
@@ -55,9 +55,10 @@ class Crackles(LungSound):
         return Evidence(whole + self._for_recurring, peak, math.inf if rubbed else whole)
 
     def obstacle(self) -> Advice | None:
-        whole, _, lookalike = self.evidence()
+        found = self.evidence()
         return (
             Advice.HOLD_STILL
-            if lookalike > whole and self.rules.log_odds(lookalike) >= self.rules.own.present
+            if found.lookalike > found.whole
+            and self.rules.log_odds(found.lookalike) >= self.rules.own.present
             else None
         )

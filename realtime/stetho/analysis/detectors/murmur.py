@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Sequence
-from statistics import median_low
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from stetho.arrays import Doubles
 from stetho.dsp.design import mel_edges_hz
 from stetho.models.card import ModelCard
 from stetho.models.thresholds import FindingThresholds
-from stetho.results import Details, Event, Verdict
+from stetho.results import Details, Event
 
 _LONGEST_FRAMES, _SHORTEST_FRAMES = 75, 2
 _MOST_HELD, _MOST_BEATS, _FEWEST_BEATS = 200, 40, 4
@@ -46,6 +45,8 @@ class Murmur(MarkedDetector):
         self._profiles: deque[Doubles | None] = deque(maxlen=_MOST_BEATS)
         self._diastoles: deque[float] = deque(maxlen=_MOST_BEATS)
         self._for_whole = self._for_stretch = 0.0
+        self._details: Details | None = None
+        self._column = self.organ.card.labels.index(self._now)
         self._murmurs_in_beat, self._last_beat = 0, self.organ.last_beat
         centres_hz = mel_edges_hz(self.organ.card.specs[0])[1:-1]
         self._in_band = (centres_hz > _MURMUR_BAND_HZ[0]) & (centres_hz < _MURMUR_BAND_HZ[1])
@@ -66,24 +67,26 @@ class Murmur(MarkedDetector):
         elif (beat := self.organ.last_beat) and beat is not self._last_beat:
             if self._murmurs_in_beat:
                 self._profiles.append(self._profile(beat) if beat.sure else None)
+                self._details = None
             self._note_diastole(beat)
             self._murmurs_in_beat, self._last_beat = 0, beat
         return []
 
-    def _probabilities(self, first: int, end: int) -> Doubles:
-        logits = self.organ.logits.between(first, end)[:, self.organ.card.labels.index(self._now)]
-        return 0.5 + 0.5 * np.tanh(logits / 2)
-
     def _note_diastole(self, beat: Beat) -> None:
         """The pooled evidence was learnt from real murmurs, nearly all systolic, and is slow to trust a
         diastolic one. But breaths and rubbing do not come back in most diastoles."""
-        now = self._probabilities(int(beat.second.end), int(beat.following.start) + 1)
-        self._diastoles.append(float(now.sum()) / max(len(now), 1))
+        diastole = (int(beat.second.end), int(beat.following.start) + 1)
+        self._diastoles.append(self.organ.logits.mean_probability(self._column, *diastole))
         if len(shares := list(self._diastoles)) >= _FEWEST_BEATS:
-            self._for_whole, self._for_stretch = (
-                self.rules.own.recurring * min(max(median_low(some) - _STRAY_SHARE, 0), _TELLING_SHARE)
-                for some in (shares, shares[-_STRETCH_BEATS:])
-            )
+            self._for_whole, self._for_stretch = self._for(shares), self._for(shares[-_STRETCH_BEATS:])
+
+    def _for(self, shares: list[float]) -> float:
+        usual = sorted(shares)[(len(shares) - 1) // 2]
+        return (
+            self.rules.own.recurring * min(usual - _STRAY_SHARE, _TELLING_SHARE)
+            if usual > _STRAY_SHARE
+            else 0
+        )
 
     def add(self, tick: Tick) -> None:
         super().add(tick)
@@ -92,16 +95,16 @@ class Murmur(MarkedDetector):
 
     def evidence(self) -> Evidence:
         """A heart whose beats cannot be followed is not cleared: a murmur may be what hides them."""
-        whole, peak, _ = super().evidence()
+        whole = self.evidence_in(self.placement.sums)
         followed = len(self._diastoles) >= min(self.placement.heard_s / _LONGEST_PER_BEAT_S, _MOST_BEATS)
-        return Evidence(whole + self._for_whole, peak, -math.inf if followed else math.inf)
+        return Evidence(whole + self._for_whole, self.peak, -math.inf if followed else math.inf)
 
     def _profile(self, beat: Beat) -> Doubles:
         """The murmur's probability in each part of systole and of diastole, then the level in each of systole."""
         first, end = int(beat.first.end) - 1, int(beat.following.start) + 2
         levels_db = np.add(*self.organ.bands_db(first, end))[:, self._in_band].mean(axis=1)
         frames, along = np.arange(first, end) + 0.5, (np.arange(_PARTS) + 0.5) / _PARTS
-        now = self._probabilities(first, end)
+        now = 0.5 + 0.5 * np.tanh(self.organ.logits.between(first, end)[:, self._column] / 2)
         systole = beat.first.end + along * (beat.second.start - beat.first.end)
         diastole = beat.second.end + along * (beat.following.start - beat.second.end)
         return np.array(
@@ -112,11 +115,15 @@ class Murmur(MarkedDetector):
             ]
         )
 
-    def released(self, verdict: Verdict) -> list[Event]:
-        held = [self.shown(self._held.popleft()) for _ in range(len(self._held) * (verdict == "present"))]
-        return held or super().released(verdict)
+    def released(self) -> list[Event]:
+        return [self.shown(self._held.popleft()) for _ in range(len(self._held))] or super().released()
 
     def details(self) -> Details:
+        if self._details is None:
+            self._details = self._described()
+        return dict(self._details)
+
+    def _described(self) -> Details:
         profiles = [profile for profile in self._profiles if profile is not None]
         if len(profiles) < max(_FEWEST_BEATS, _SURE_SHARE * len(self._profiles)):
             return {}

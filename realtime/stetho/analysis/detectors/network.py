@@ -50,7 +50,8 @@ class NetworkDetector(Detector):
         return self.rules.progress(self.evidence(), self.placement.heard_s)
 
     def contradicts(self, earlier: Doubles, recent: Doubles) -> bool:
-        lower, higher = sorted(self.rules.log_odds(self.evidence_in(sums)) for sums in (earlier, recent))
+        log_odds = self.rules.log_odds
+        lower, higher = sorted((log_odds(self.evidence_in(earlier)), log_odds(self.evidence_in(recent))))
         return (
             lower < self.rules.own.absent - _PLAINLY_ABSENT
             and higher > self.rules.own.present + _PLAINLY_PRESENT
@@ -81,8 +82,8 @@ class MarkedDetector(NetworkDetector):
         self.marked_s += event.end_s - event.start_s
         return event
 
-    def released(self, verdict: Verdict) -> list[Event]:
+    def released(self) -> list[Event]:
         tick = self._likeliest[1]
-        if verdict != "present" or self.marked_s or not tick:
+        if self.marked_s or not tick:
             return []
         return [self.shown(Event(self.name, round(tick.start_s, 3), round(tick.end_s, 3)))]

@@ -32,7 +32,8 @@ class Wheeze(LungSound):
             self._lone_peak, self.peak = max(self._lone_peak, self.peak), earlier
 
     def evidence(self) -> Evidence:
-        return super().evidence()._replace(lookalike=self._lone_peak - self.rules.shared.stretch_doubt / 2)
+        lone = self._lone_peak - self.rules.shared.stretch_doubt / 2
+        return Evidence(self.evidence_in(self.placement.sums), self.peak, lone)
 
     def _pitch_hz(self, part: Segment) -> float:
         """The loudest band of those that stand well above their past and their neighbours, refined by a parabola."""
