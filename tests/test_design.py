@@ -19,8 +19,8 @@ from stetho_lab import datasets
 from support import ROOT, heart, save, table
 
 LAYERS = {
-    "realtime/stetho": "cli, terminal web, live, records, recordings, pipeline, sources sinks, hardware, present, "
-    "analysis, models, dsp, files, results, advice, findings, errors limits arrays",
+    "realtime/stetho": "cli, notebook, terminal web, live, records, recordings, arguments pipeline, sources sinks, "
+    "hardware, present, analysis, models, dsp, files, results, advice, findings, errors limits arrays",
     "offline/stetho_lab": "cli, studies, own_labels, evaluation training, scoring, synthesis, "
     "datasets parity, config cache workers",
 }

@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from stetho.advice import Advice, codes_of, sentence
 from stetho.findings import MODES, kind_of
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from stetho.arrays import Floats
 
 SCHEMA = 1
@@ -36,7 +39,7 @@ def gravest(verdicts: Iterable[Verdict]) -> Verdict:
 
 
 class Event(NamedTuple):
-    """A sound: S1, S2, murmur, wheeze or crackles."""
+    """A sound: S1, S2, murmur, wheeze, crackles, voice or cough. Times are seconds from the start."""
 
     type: str
     start_s: float
@@ -44,12 +47,15 @@ class Event(NamedTuple):
     pitch_hz: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
+        """Its JSON form."""
         times = {"type": self.type, "start_s": self.start_s, "end_s": self.end_s}
         return times if self.pitch_hz is None else times | {"pitch_hz": self.pitch_hz}
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """A `verdict` of present, absent or unsure, its `probability`, and from when it stood. Absent rules out nothing."""
+
     verdict: Verdict
     probability: float
     decided_at_s: float | None = None
@@ -77,6 +83,11 @@ class Placement:
 
 @dataclass(frozen=True, slots=True)
 class Summary:
+    """What was heard in a whole recording or stream: `findings` by name, rates, `events` and `quality`.
+
+    A figure that could not be measured is None. In Jupyter it shows itself, with its sound.
+    """
+
     file: str | None
     mode: str
     duration_s: float
@@ -84,7 +95,7 @@ class Summary:
     advice: list[str]
     findings: dict[str, Finding]
     placements: list[Placement]
-    events: list[Event]
+    events: list[Event] = field(repr=False)
     model: str
     experimental: str | None = None
     """The caveat of a model that is not a shipped one."""
@@ -93,13 +104,28 @@ class Summary:
     diastolic_interval_s: float | None = None
     beat_variation_ms: float | None = None
     breath_rate_per_min: float | None = None
-    beat_intervals_s: list[list[float]] = field(default_factory=list)
+    beat_intervals_s: list[list[float]] = field(default_factory=list, repr=False)
     """Each unbroken run of sure beats, as the time from one to the next."""
     advice_codes: list[Advice] = field(default_factory=list)
     channel: int = 1
     """Counted from 1."""
     remarks: list[str] = field(default_factory=list)
     """What a reader must know about the file or the stream."""
+    # Fields that are not compared say where its sound is, and are no part of its JSON form.
+    opened_with: tuple[int | None, str | None] = field(default=(None, None), compare=False, repr=False)
+    """The rate and format that were given for its file."""
+    sound: "tuple[Floats, int] | None" = field(default=None, compare=False, repr=False)
+    """The samples and their rate, if they came from an array or an open file."""
+
+    def beats(self) -> "DataFrame":
+        """A pandas DataFrame with a row for each beat: the times of S1 and S2, and whether a murmur is marked in it.
+
+        `systole_s`, `diastole_s`, `interval_s` and `rate_bpm` are NaN unless the beat was timed surely.
+        """
+        return resolve_name("stetho.notebook.tables:beat_table")(self)
+
+    def _repr_html_(self) -> str:
+        return resolve_name("stetho.notebook.display:summary_html")(self)
 
     @property
     def rate_per_min(self) -> float | None:
@@ -137,7 +163,7 @@ class Summary:
                 for e in stored["events"]
             ],
         }
-        return cls(**{one.name: stored[one.name] for one in fields(cls) if one.name in stored} | parts)
+        return cls(**{one.name: stored[one.name] for one in fields(cls) if one.compare and one.name in stored} | parts)
 
     def doubting(self, names: Iterable[str], why: Advice, remark: str) -> "Summary":
         """With none of those findings `absent`."""
@@ -147,6 +173,7 @@ class Summary:
         return replace(self, findings=findings, remarks=[*self.remarks, remark], **advice)  # type: ignore[arg-type]
 
     def to_dict(self) -> dict[str, Any]:
+        """Its JSON form, as `--json` prints it."""
         values = as_plain(self)
         for other in (mode for name, mode in MODES.items() if name != self.mode):
             values = {
@@ -201,26 +228,32 @@ class Update:
 
     @property
     def quality(self) -> Quality:
+        """good, poor or no_signal."""
         return self.status.quality
 
     @property
     def advice(self) -> list[str]:
+        """What to do now, in sentences."""
         return list(self.status.advice)
 
     @property
     def advice_codes(self) -> list[Advice]:
+        """The same, as codes."""
         return list(self.status.advice_codes)
 
     @property
     def findings(self) -> dict[str, Finding]:
+        """By name, at the current placement."""
         return self.status.findings
 
     @property
     def heart_rate_bpm(self) -> float | None:
+        """Over the last beats. None in lung mode, or when in doubt."""
         return self._rate("heart_rate_bpm")
 
     @property
     def breath_rate_per_min(self) -> float | None:
+        """None in heart mode, or when in doubt."""
         return self._rate("breath_rate_per_min")
 
     def status_dict(self) -> dict[str, Any]:
@@ -236,6 +269,17 @@ class Update:
             "channel": self.channel,
         }
 
+    def to_dict(self) -> dict[str, Any]:
+        """Its JSON form: the `status` line of `--json`, with the events, gap and notices, and without the samples."""
+        return self.status_dict() | {
+            "type": "update",
+            "events": as_plain(self.events),
+            "gap_samples": self.gap_samples,
+            "reconnected": self.reconnected,
+            "notices": list(self.notices),
+            "beside": [other.to_dict() for other in self.beside],
+        }
+
     def _rate(self, key: str) -> float | None:
         return self.status.rate_per_min if MODES[self.mode].rate_key == key else None
 
@@ -249,5 +293,5 @@ def as_plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: as_plain(item) for name, item in value.items()}
     if is_dataclass(value):
-        return {one.name: as_plain(getattr(value, one.name)) for one in fields(value)}
+        return {one.name: as_plain(getattr(value, one.name)) for one in fields(value) if one.compare}
     return value

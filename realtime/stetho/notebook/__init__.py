@@ -1,0 +1,1 @@
+"""What programs and notebooks call: many recordings, live sound, tables and plots."""
