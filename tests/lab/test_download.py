@@ -71,6 +71,10 @@ def publish(name, corpus, folder):
     elif name == "noise":
         pack(files[0], source / "ESC-10", "ESC-10-ba074f0")
         pack(files[1], source / "fsdd", "free-spoken-digit-dataset-master")
+    elif name == "kauh":
+        (inner := folder / "inner").mkdir()
+        pack(inner / "Audio Files.zip", source / "Audio Files")
+        pack(files[0], inner)
     else:
         pack(files[0], source, files[0].stem)
         sums = (f"{sha256(file)} {file.relative_to(source)}\n" for file in source.rglob("*.wav"))
@@ -92,21 +96,30 @@ def test_a_download_reads_as_its_source_does(name, corpus, server, tmp_path):
     result = get(name, tmp_path / "data", answer="y\n")
     assert result.exit_code == 0, result.output
     assert named(name).publisher.terms in result.stderr
+    assert ("second-hand" in result.stderr) != named(name).publisher.first_hand
     assert ("match their checksums" in result.stderr) == (name in ("circor2022", "physionet2016"))
     assert described(tmp_path / "data", name) == described(corpus, name)
     assert [path.name for path in (tmp_path / "data").iterdir()] == [name]
 
 
-def test_kauh_is_fetched_by_hand_and_its_inner_archive_is_opened(corpus, server, tmp_path):
-    result = get("kauh", tmp_path / "data")
+def test_a_set_with_no_licence_is_not_fetched(server, tmp_path):
+    result = get("yaseen2018", tmp_path / "data")
     assert result.exit_code == 1
     assert "by hand" in result.stderr and "--from" in result.stderr
-    (inner := tmp_path / "inner").mkdir()
-    pack(inner / "Audio Files.zip", corpus / "kauh" / "Audio Files")
-    pack(server.folder / "jwyy9np4gv-3.zip", inner)
-    assert get("kauh", tmp_path / "data", "--from", server.folder).exit_code == 0
-    assert described(tmp_path / "data", "kauh") == described(corpus, "kauh")
     assert not server.asked
+
+
+def test_of_esc50_only_the_clips_of_esc10_are_kept(corpus, server, tmp_path):
+    clips = {"1-100-A-10.wav": "1,10,rain,True,100,A", "2-200-A-23.wav": "2,23,breathing,False,200,A"}
+    with zipfile.ZipFile(server.folder / "ESC-50-master.zip", "w") as archive:
+        rows = ["filename,fold,target,category,esc10,src_file,take", *map(",".join, clips.items())]
+        archive.writestr("ESC-50-master/meta/esc50.csv", "\n".join(rows))
+        for name in clips:
+            archive.write(min((corpus / "noise").rglob("*.wav")), f"ESC-50-master/audio/{name}")
+    pack(server.folder / "digits.zip", corpus / "noise/fsdd", "fsdd")
+    assert get("noise", tmp_path / "data", "--from", server.folder).exit_code == 0
+    assert [path.name for path in (tmp_path / "data").rglob("audio/*")] == ["1-100-A-10.wav"]
+    assert described(tmp_path / "data", "noise")[0] == ("1-100-A-10.wav", "esc-1", {}, (), {"kind": "rain"})
 
 
 @pytest.mark.parametrize("answer", ["n\n", ""])

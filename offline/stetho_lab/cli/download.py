@@ -37,7 +37,8 @@ def command(name: str, data: Path, saved: Path | None, yes: bool) -> None:
     publisher = dataset.publisher
     check_unused(dataset.folder(data))
     say(f"{publisher.credit}. Credit them when you use it.")
-    say(f"Terms: {publisher.terms}. Read them at {publisher.page}")
+    known = "read in the publisher's own words" if publisher.first_hand else "known only second-hand"
+    say(f"Terms: {publisher.terms} ({known}). Read them at {publisher.page}")
     if publisher.addresses and not (yes or saved):
         try:
             click.confirm("Download it on those terms?", abort=True, err=True)

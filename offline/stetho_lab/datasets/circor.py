@@ -62,11 +62,9 @@ DATASET = DataSet(
         "The CirCor DigiScope Phonocardiogram Dataset, Oliveira et al. 2021",
         "https://physionet.org/content/circor-heart-sound/1.0.3/",
         "Open Data Commons Attribution License 1.0",
-        (
-            "https://physionet.org/static/published-projects/circor-heart-sound/"
-            "the-circor-digiscope-phonocardiogram-dataset-1.0.3.zip",
-        ),
+        ("https://physionet.org/content/circor-heart-sound/get-zip/1.0.3/",),
         "https://physionet.org/files/circor-heart-sound/1.0.3/SHA256SUMS.txt",
+        first_hand=True,
     ),
     read,
     device="CirCor",

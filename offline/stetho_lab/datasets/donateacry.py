@@ -21,6 +21,12 @@ DATASET = DataSet(
     "donateacry",
     None,
     "noise",
-    Publisher("The Donate-a-cry corpus", _HOME, "Open Database License 1.0", (f"{_HOME}/archive/HEAD.zip",)),
+    Publisher(
+        "The Donate-a-cry corpus",
+        _HOME,
+        "Open Database License 1.0",
+        (f"{_HOME}/archive/6baf5aca0460964ad072653585837f968a87c2af.zip",),
+        first_hand=True,
+    ),
     read,
 )

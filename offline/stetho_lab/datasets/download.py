@@ -14,16 +14,22 @@ import requests
 from stetho.errors import StethoError
 from stetho.files.storage import check_unused, explained
 from stetho_lab.datasets import read_dataset
+from stetho_lab.datasets.layout import found
 from stetho_lab.datasets.record import DataSet, Publisher
 
 LARGEST_UNPACKED_BYTES = 30 * 10**9
 _TIMEOUT_S = 30
-_INNER_ARCHIVE = "Audio Files.zip"  # KAUH is an archive inside an archive
+
+
+def file_name(address: str) -> str:
+    """PhysioNet's and Mendeley's archives have addresses that end in a version."""
+    name = PurePosixPath(address).name
+    return name if name.endswith((".zip", ".txt")) else f"{name}.zip"
 
 
 def by_hand(publisher: Publisher) -> str:
-    files = ", ".join(PurePosixPath(address).name for address in publisher.addresses) or "its zip file"
-    return f"save {files} from {publisher.page} in an empty folder, and run again with --from THAT_FOLDER"
+    files = ", ".join(publisher.addresses) or f"its zip file from {publisher.page}"
+    return f"save {files} in an empty folder, and run again with --from THAT_FOLDER"
 
 
 def _fetch(address: str, folder: Path) -> Path:
@@ -31,7 +37,7 @@ def _fetch(address: str, folder: Path) -> Path:
     pooch.get_logger().setLevel("WARNING")
     downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), chunk_size=2**16, timeout=_TIMEOUT_S)
     try:
-        return Path(pooch.retrieve(address, None, PurePosixPath(address).name, folder, downloader=downloader))
+        return Path(pooch.retrieve(address, None, file_name(address), folder, downloader=downloader))
     except requests.HTTPError as error:
         problem = f"the server answered {getattr(error.response, 'status_code', 'with an error')}"
     except requests.exceptions.SSLError:
@@ -71,11 +77,12 @@ def _verify(files: dict[str, Path], sums: dict[str, str]) -> int:
 def _lay_out(files: Sequence[Path], sums: dict[str, str], folder: Path) -> int:
     checked = _verify({path.name: path for path in files}, sums)
     for path in files:
-        if path.suffix.lower() == ".zip" and path.name != _INNER_ARCHIVE:
+        if path.suffix.lower() == ".zip":
             _unpack(path, folder)
         else:
             shutil.copyfile(path, folder / path.name)
-    for inner in list(folder.rglob(_INNER_ARCHIVE)):
+    # Mendeley puts an archive round the publisher's own.
+    for inner in () if found(folder, "*.wav") else found(folder, "*.zip"):
         inner.with_suffix("").mkdir(exist_ok=True)
         _unpack(inner, inner.with_suffix(""))
     # An archive of a whole project has one folder round it, which the list of sums leaves out.
@@ -92,6 +99,8 @@ def _install(dataset: DataSet, files: Sequence[Path], sums_path: Path | None, da
         if sums_path and not checked:
             raise StethoError(f"{sums_path.name} lists none of the files")
         count = len(read_dataset(dataset, folder))
+        for path in list(dataset.unwanted(folder)) if dataset.unwanted else ():
+            path.unlink()
         dataset.folder(data).parent.mkdir(exist_ok=True)
         folder.rename(check_unused(dataset.folder(data)))
     return count, checked

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from stetho_lab.datasets.layout import found
-from stetho_lab.datasets.record import DataSet, Publisher, Recording
+from stetho_lab.datasets.record import DataSet, Recording, mendeley
 
 # Labelled normal, but they hold asthma patients' audio.
 _MISLABELLED = {"BP100", "DP100", "EP76"}
@@ -32,11 +32,7 @@ DATASET = DataSet(
     "kauh",
     "lung",
     "test",
-    Publisher(
-        "Lung sounds of King Abdullah University Hospital, Fraiwan et al. 2021",
-        "https://data.mendeley.com/datasets/jwyy9np4gv/3",
-        "CC BY 4.0",
-    ),
+    mendeley("Lung sounds of King Abdullah University Hospital, Fraiwan et al. 2021", "jwyy9np4gv", 3),
     read,
     device="Littmann 3200 (KAUH)",
 )

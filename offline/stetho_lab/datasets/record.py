@@ -1,6 +1,6 @@
 """What a data set declares of itself, and the one record that its reader returns."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -21,6 +21,8 @@ class Publisher(NamedTuple):
     """The address of a list of SHA-256 sums, of the files inside the download."""
     known_sums: tuple[tuple[str, str], ...] = ()
     """The name and SHA-256 sum of each download."""
+    first_hand: bool = False
+    """Whether the terms were read in the publisher's own words, and not in another's report of them."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class DataSet:
     """Whether its labels are sure enough, for each recording, to set thresholds by."""
     inside: str = ""
     """A folder between the corpus's own and this set's."""
+    unwanted: Callable[[Path], Iterable[Path]] | None = None
+    """Given its folder: the files that come in its archive under other terms, and are not kept."""
 
     def folder(self, corpus: Path) -> Path:
         return corpus / self.inside / self.name
@@ -87,6 +91,12 @@ class Recording:
     @property
     def patient_key(self) -> str:
         return f"{self.dataset.name}/{self.patient}"
+
+
+def mendeley(credit: str, code: str, version: int) -> Publisher:
+    home = "https://data.mendeley.com"
+    archive = f"{home}/public-api/zip/{code}/download/{version}"
+    return Publisher(credit, f"{home}/datasets/{code}/{version}", "CC BY 4.0", (archive,))
 
 
 def breath_label(wheeze: bool, crackles: bool) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from stetho_lab.datasets.layout import found
-from stetho_lab.datasets.record import DataSet, Publisher, Recording
+from stetho_lab.datasets.record import DataSet, Recording, mendeley
 
 
 def read(root: Path) -> Iterator[Recording]:
@@ -19,10 +19,6 @@ DATASET = DataSet(
     "respiratory_tr",
     "lung",
     "coughs",
-    Publisher(
-        "RespiratoryDatabase@TR, Altan and Kutlu",
-        "https://data.mendeley.com/datasets/p9z4h98s6j/1",
-        "CC BY 4.0",
-    ),
+    mendeley("RespiratoryDatabase@TR, Altan and Kutlu", "p9z4h98s6j", 1),
     read,
 )

@@ -31,7 +31,8 @@ DATASET = DataSet(
         "Respiratory Rate Database, Universities of Jaén and Oviedo",
         _HOME,
         "MIT",
-        (f"{_HOME}/archive/HEAD.zip",),
+        (f"{_HOME}/archive/33c3afe2d2d97204031f4f833042f9ca1dde3c85.zip",),
+        first_hand=True,
     ),
     read,
 )

@@ -44,6 +44,12 @@ DATASET = DataSet(
     "vitaldb_arrhythmia",
     "heart",
     "rhythms",
-    Publisher("VitalDB Arrhythmia Database, Eun et al. 2025", _HOME, "MIT", (f"{_HOME}/archive/HEAD.zip",)),
+    Publisher(
+        "VitalDB Arrhythmia Database, Eun et al. 2025",
+        _HOME,
+        "MIT",
+        (f"{_HOME}/archive/dccaf305042b221bf5fe9eef702e4905205a4a5b.zip",),
+        first_hand=True,
+    ),
     read,
 )
