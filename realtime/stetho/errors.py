@@ -1,5 +1,7 @@
 """The errors that users can put right. Commands show them as one line, with no traceback."""
 
+import errno
+import sys
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,6 +27,11 @@ def needing_extra(extra: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         cure = f'in stetho\'s folder, run: pip install ".[{extra}]"'
         raise StethoError(f"this needs {error.name}, which comes with the extra `{extra}`; {cure}") from None
+
+
+def reader_has_gone(error: OSError) -> bool:
+    """Of a failed write to a pipe. Windows calls that an invalid argument."""
+    return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == errno.EINVAL)
 
 
 def printable(text: object) -> str:

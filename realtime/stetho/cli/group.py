@@ -9,7 +9,23 @@ from typing import Any
 
 import click
 
-from stetho.errors import ChoiceError, StethoError, printable
+from stetho.errors import ChoiceError, StethoError, printable, reader_has_gone
+
+
+def _prepare_output() -> None:
+    """A file name may be in a script that the output lacks. Windows would give a file or pipe its old code page."""
+    encoding = "utf-8" if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ else None
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors="replace")
+
+
+def _can_print() -> bool:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        return False
+    return True
 
 
 class Commands(click.Group):
@@ -27,14 +43,15 @@ class Commands(click.Group):
         return import_module(f"{self._package}.{cmd_name}").command if cmd_name in self._names else None
 
     def invoke(self, ctx: click.Context) -> Any:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")  # a file name may be in a script that the console lacks
+        _prepare_output()
         try:
             return super().invoke(ctx)
         except StethoError as error:
             complain(error)
             ctx.exit(2 if isinstance(error, ChoiceError) else 1)
         except OSError as error:
+            if reader_has_gone(error) and not _can_print():
+                os._exit(1)
             if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO):
                 raise
             complain(f"the results could not be written: {error.strerror}")

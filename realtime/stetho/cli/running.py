@@ -1,6 +1,5 @@
 """What the live commands share: the choice of input, signals, and a screen or lines of text."""
 
-import os
 import signal
 import sys
 import time
@@ -16,8 +15,11 @@ from stetho.hardware.portaudio import Device
 from stetho.live.session import Session
 from stetho.sinks.lines import Lines, Message, json_line, plain_line
 from stetho.terminal.screen import Screen, has_screen
+from stetho.terminal.window import own_window
 
-_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_STOP_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
+]
 _LAST_WORDS_WAIT_S, _PATIENCE_S = 2.0, 5.0
 
 
@@ -40,19 +42,12 @@ def ask_for_input(devices: list[Device], missing: str) -> Device:
             say(error)
 
 
-def _claim_keyboard() -> bool:
-    """Where sound is piped in, the source has its own copy of the pipe, and the keys come from the terminal."""
-    if not os.isatty(0):
-        with suppress(OSError), open("/dev/tty", "rb") as terminal:  # noqa: PTH123
-            os.dup2(terminal.fileno(), 0)
-    return os.isatty(0)
-
-
 class Run:
     def __init__(self, session: Session, as_json: bool, play: str | None) -> None:
         self._session, self._interrupted_at = session, 0.0
         self.on_screen = not as_json and has_screen()
-        self.has_keys = self.on_screen and _claim_keyboard()
+        self._window = own_window() if self.on_screen else None
+        self.has_keys = bool(self._window and self._window.has_keys)
         self.lines = Lines(
             sys.stdout, json_line if as_json else plain_line, session.source.rate, self._on_output_lost
         )
@@ -83,8 +78,8 @@ class Run:
 
     def go(self, duration_s: float | None = None) -> None:
         with self._stopping_on_signals(), ExitStack() as closing:
-            if self.on_screen:
-                closing.callback(Screen(self._session, self.has_keys).close)
+            if self._window:
+                closing.callback(Screen(self._session, self._window).close)
             else:
                 self._session.add(self.lines)
             self._session.run(duration_s)

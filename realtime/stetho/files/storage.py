@@ -3,8 +3,10 @@
 import errno
 import json
 import os
+import sys
+import time
 import wave
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import chain, count
@@ -17,6 +19,7 @@ from stetho.arrays import Floats
 from stetho.errors import StethoError
 
 _HEADER_BYTES = 44
+_TRIES_WHILE_OPEN = 100
 
 
 @contextmanager
@@ -74,6 +77,16 @@ def timestamp() -> str:
     return f"{datetime.now():%Y-%m-%d_%H-%M-%S}"
 
 
+def patiently(change: Callable[[], object]) -> None:
+    """Windows will not rename or replace a file while a reader, or a virus scanner, has it open."""
+    for _ in range(_TRIES_WHILE_OPEN if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            change()
+            return
+        time.sleep(0.02)
+    change()
+
+
 def replace_json(path: Path, content: dict[str, Any]) -> None:
     replace_file(path, json.dumps(content, indent=1).encode())
 
@@ -86,7 +99,7 @@ def replace_file(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        patiently(lambda: partial.replace(path))
     finally:
         partial.unlink(missing_ok=True)
 

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, redirect_stderr
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from queue import SimpleQueue
@@ -31,6 +31,11 @@ _open_streams: set[Any] = set()
 _SYSTEM_ALIASES = ("default", "sysdefault", "pulse", "pipewire", "Microsoft Sound Mapper", "Primary Sound")
 
 
+def _lasting(name: str) -> str:
+    """Without ALSA's card number or Windows's "4- ", which change with the USB socket."""
+    return re.sub(r" \(hw:\d+,\d+\)$|(?<=\()\d+- ", "", name)
+
+
 @dataclass(frozen=True)
 class Device:
     number: int
@@ -38,11 +43,12 @@ class Device:
     rate: int
     channels: int
     host_api: str
+    namesakes: tuple[str, ...] = ()
+    """The names of other devices that differ from it only in where they are plugged in."""
 
     @property
     def lasting_name(self) -> str:
-        """Without ALSA's card number, which can change when the device is plugged in again."""
-        return re.sub(r" \(hw:\d+,\d+\)$", "", self.name)
+        return _lasting(self.name)
 
     @property
     def follows_system(self) -> bool:
@@ -133,7 +139,18 @@ def devices_of(sounddevice: Any, direction: Direction) -> list[Device]:
         if (channels := d[f"max_{direction}_channels"])
     ]
     # Windows lists each device once for each host API, and only WASAPI gives whole names and raw sound.
-    return [device for device in found if "WASAPI" in device.host_api] or found
+    found = [device for device in found if "WASAPI" in device.host_api] or found
+    return [replace(device, namesakes=_namesakes(device, found)) for device in found]
+
+
+def _namesakes(device: Device, devices: list[Device]) -> tuple[str, ...]:
+    return tuple(one.name for one in devices if one is not device and one.lasting_name == device.lasting_name)
+
+
+def default_output(sounddevice: Any, outputs: list[Device]) -> Device | None:
+    """PortAudio's own default is that of its first host API, which on Windows is not the one in use."""
+    defaults = [api["default_output_device"] for api in sounddevice.query_hostapis()]
+    return next((device for device in outputs if device.number in defaults), None)
 
 
 def list_devices(direction: Direction = "input") -> list[Device]:
@@ -142,8 +159,13 @@ def list_devices(direction: Direction = "input") -> list[Device]:
 
 def same_device(lasting_name: str, devices: list[Device]) -> Device | None:
     """Never another device in its place, since that would record the room."""
-    matches = [device for device in devices if device.lasting_name == lasting_name]
+    matches = [device for device in devices if device.lasting_name == _lasting(lasting_name)]
     return matches[0] if len(matches) == 1 else None
+
+
+def find_again(lost: Device, devices: list[Device]) -> Device | None:
+    """Nor is it ever one of the same make that was there beside it."""
+    return same_device(lost.name, [device for device in devices if device.name not in lost.namesakes])
 
 
 def find_device(wanted: str, devices: list[Device]) -> Device:
@@ -162,6 +184,9 @@ def find_device(wanted: str, devices: list[Device]) -> Device:
 @contextmanager
 def library_messages_hidden() -> Iterator[None]:
     """ALSA and PortAudio print straight to descriptor 2, over the dashboard. Python's own messages still show."""
+    if sys.platform == "win32":  # nothing prints there, and the swap would close the handle that click keeps
+        yield
+        return
     sys.stderr.flush()
     with os.fdopen(os.dup(2), "w", 1, errors="replace") as ours, Path(os.devnull).open("w") as nowhere:
         os.dup2(nowhere.fileno(), 2)

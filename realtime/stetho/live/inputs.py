@@ -40,7 +40,7 @@ def choose_device(wanted: str | None, ask: Asker) -> Device:
     if wanted is None and (device := portaudio.same_device(name, devices)):
         return device
     device = ask(devices, name) if wanted is None else portaudio.find_device(wanted, devices)
-    if not device.follows_system:  # next time, that could be the room's microphone
+    if not (device.follows_system or device.namesakes):  # next time, that could be the room's microphone
         with suppress(OSError):
             replace_file(_memory(), f"{device.lasting_name}\n".encode())
     return device

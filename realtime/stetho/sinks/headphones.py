@@ -8,7 +8,7 @@ import numpy as np
 
 from stetho.dsp.resample import Resampler
 from stetho.errors import ChoiceError, StethoError
-from stetho.hardware import portaudio
+from stetho.hardware import coreaudio, portaudio
 from stetho.hardware.portaudio import Device
 from stetho.results import Update
 from stetho.sinks import Sink
@@ -30,9 +30,13 @@ def _choose(wanted: str, sounddevice: Any) -> Device:
     named = [
         d for d in devices if any(word in d.name.casefold() for word in ("headphone", "headset", "earphone"))
     ]
-    usual = [d for d in devices if d.number == sounddevice.default.device["output"]]
-    if choices := (named if len(named) == 1 else usual or devices):
-        return choices[0]
+    if device := named[0] if len(named) == 1 else portaudio.default_output(sounddevice, devices):
+        return device
+    if len(devices) == 1:
+        return devices[0]
+    if devices:  # any of them could be the loudspeakers
+        choices = "; ".join(f"{device.number}: {device.name}" for device in devices)
+        raise ChoiceError(f"the system has no default output, so name the headphones after --play: {choices}")
     raise ChoiceError("no audio output was found for --play; plug the headphones in")
 
 
@@ -64,6 +68,7 @@ class Headphones(Sink):
     def _open(self, sounddevice: Any, device: Device) -> None:
         rate = self._device.rate
         self.buffer.fade_in()
+        self._is_present = coreaudio.presence_of(device.name)
         try:
             self._stream = sounddevice.OutputStream(
                 rate, round(_BLOCK_S * rate), device.number, min(device.channels, 2), "float32", _DRIVER_BUFFER_S,
@@ -89,14 +94,12 @@ class Headphones(Sink):
         """Never another output in its place: that could be the loudspeakers."""
         portaudio.close(self._stream)
         portaudio.rescan_if_idle(sounddevice)
-        if device := portaudio.same_device(
-            self._device.lasting_name, portaudio.devices_of(sounddevice, "output")
-        ):
+        if device := portaudio.find_again(self._device, portaudio.devices_of(sounddevice, "output")):
             self._open(sounddevice, device)
 
     def write(self, update: Update) -> None:
         now = time.monotonic()
-        if self._stream.closed:
+        if self._stream.closed or (self._playing and not self._is_present()):
             self._playing = False
         if not self._playing and now > self._retry_at and (self._attempt is None or self._attempt.done()):
             self._attempt, self._retry_at = portaudio.submit(self._reopen), now + _RETRY_EVERY_S

@@ -6,7 +6,7 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any, TextIO
 
-from stetho.errors import printable
+from stetho.errors import printable, reader_has_gone
 from stetho.findings import MODES
 from stetho.present import wording
 from stetho.results import Finding, Update
@@ -111,7 +111,7 @@ class Lines(Sink):
                 while (line := self._waiting.get()) is not None:
                     ours.write(f"{line}\n")
         except OSError as error:
-            if not isinstance(error, BrokenPipeError):
+            if not reader_has_gone(error):
                 self.failure = self.farewell = f"The results could not be printed: {error.strerror}."
             self._on_closed()
 

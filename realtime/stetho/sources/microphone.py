@@ -13,10 +13,11 @@ import numpy as np
 
 from stetho.arrays import Floats
 from stetho.errors import StethoError
-from stetho.hardware import portaudio
+from stetho.hardware import coreaudio, portaudio
 from stetho.hardware.portaudio import Device
 from stetho.sources.base import IDLE_S, Block, Source
 from stetho.sources.losses import LossDetector
+from stetho.sources.pace import Pace
 from stetho.sources.ring import RING_S, RingBuffer
 
 BLOCK_S = 0.02  # one frame of a model; waking more often would only cost power
@@ -42,7 +43,7 @@ class Capture:
         channels: int,
         block_s: float = BLOCK_S,
     ) -> None:
-        self.finished = False
+        self.finished, self.is_present = False, coreaudio.presence_of(device.name)
         self.stamps: SimpleQueue[tuple[int, float, bool]] = SimpleQueue()
         """From each callback: the frames so far, the time, and the overflow flag. A put never waits."""
         # Exclusive mode bypasses the speech enhancement with which Windows erases heart sounds.
@@ -108,7 +109,7 @@ class Microphone(Source):
         self.channel, self._nothing = channel, np.zeros((self.channels, 0), np.float32)
         speech_mode = any(word in device.name.casefold() for word in ("bluetooth", "hands-free", "airpods"))
         self.warning = SPEECH_MODE if speech_mode else FOLLOWS_SYSTEM if device.follows_system else None
-        self._closed = False
+        self._closed, self._pace = False, Pace(self.rate)
         self.callback_times: deque[float] = deque(maxlen=10_000)
         self._next_sample, self._last_sound_at = 0, time.monotonic()
 
@@ -119,6 +120,8 @@ class Microphone(Source):
             if self.capture.finished or time.monotonic() > self.capture.opened_at + duration_s + 2:
                 raise StethoError(UNPLUGGED if self.capture.finished else STALLED)
             time.sleep(IDLE_S)
+        if not self.capture.is_present():
+            raise StethoError(UNPLUGGED)
         return ring.read(wanted)[1].T * _PER_STEP
 
     def blocks(self) -> Iterator[Block]:
@@ -130,25 +133,31 @@ class Microphone(Source):
 
     def _listen(self, reconnected: bool) -> Iterator[Block]:
         capture, detector = self.capture, LossDetector(self.rate)
+        self._pace.restart()
         while True:
-            for frames, time_s, overflowed in capture.new_stamps():
+            stamps, written = capture.new_stamps(), capture.ring.written
+            if not capture.is_present():  # asked after the sound came, so none that is kept is the room's
+                self.notice = UNPLUGGED
+                return
+            for frames, time_s, overflowed in stamps:
                 if reconnected:
                     away_s, reconnected = time_s - frames / self.rate - self._last_sound_at, False
                     self._next_sample += round(max(away_s, BLOCK_S) * self.rate)
                     yield Block(self.chosen(self._nothing), self._next_sample, time_s, reconnected=True)
                 detector.note(frames, time_s, overflowed)
+                self._pace.note(frames, time_s)
                 self._last_sound_at = time_s
                 self.callback_times.append(time_s)
             while detector.losses:
                 frame, lost = detector.losses.popleft()
                 yield from self._read(frame)
-                self._next_sample += lost
+                self._next_sample += lost * (not self._pace.fault)  # at a wrong rate, nothing is lost
             quiet_s = time.monotonic() - max(self._last_sound_at, capture.opened_at)
             self.notice = (
                 UNPLUGGED if capture.finished else STALLED if quiet_s > _STALLED_AFTER_S else self.warning
             )
             if capture.finished or quiet_s > _REOPEN_AFTER_S:
-                yield from self._read(capture.ring.written)
+                yield from self._read(written)
                 return
             yield from self._read(detector.cleared)
 
@@ -156,12 +165,13 @@ class Microphone(Source):
         expected = self.capture.ring.read_up_to
         start, frames = self.capture.ring.read(end)
         self._next_sample += start - expected + len(frames)  # more than it holds, after an overrun
-        yield Block(self.chosen(frames.T * _PER_STEP), self._next_sample - len(frames), self._last_sound_at)
+        samples = self.chosen(frames.T * _PER_STEP)
+        yield Block(samples, self._next_sample - len(frames), self._last_sound_at, fault=self._pace.fault)
 
     def _reopen(self, sounddevice: Any) -> None:
         self.capture.close()
         portaudio.rescan(sounddevice)
-        device = portaudio.same_device(self.device.lasting_name, portaudio.devices_of(sounddevice, "input"))
+        device = portaudio.find_again(self.device, portaudio.devices_of(sounddevice, "input"))
         if device is None:
             self.notice = UNPLUGGED
             raise StethoError(UNPLUGGED)

@@ -6,52 +6,28 @@ import time
 from contextlib import suppress
 from threading import Event, Thread
 
-from blessed import Terminal
-
 from stetho.live.session import Session
 from stetho.terminal.dashboard import Dashboard
 from stetho.terminal.keys import Keyboard, keys_for
-from stetho.terminal.paint import Painter
+from stetho.terminal.window import Window
 
 FRAMES_PER_S = 20
 SMALLEST = (60, 20)
-_CLOSE_WAIT_S = 1.0
-
-
-_KEY_NAMES = {
-    "KEY_LEFT": "←",
-    "KEY_RIGHT": "→",
-    "KEY_ENTER": "enter",
-    "KEY_BACKSPACE": "backspace",
-    "KEY_DELETE": "backspace",
-    "KEY_ESCAPE": "escape",
-    " ": "space",
-}
+_CLOSE_WAIT_S = 2.0
 
 
 class Screen:
-    def __init__(self, session: Session, has_keys: bool) -> None:
-        self._session, self._watcher, self._has_keys = session, session.watch(), has_keys
-        self._painter, self._terminal = Painter(), Terminal()
+    def __init__(self, session: Session, window: Window) -> None:
+        self._session, self._watcher, self._window = session, session.watch(), window
         self._dashboard, self._keyboard = Dashboard(session.source.rate), Keyboard(session.command)
         self._closing = Event()
         self._thread = Thread(target=self._run, daemon=True)
         self._thread.start()
 
     def _run(self) -> None:
-        terminal = self._terminal
         try:
-            # A stream of its own: a thread stuck inside sys.stdout would hold its lock at exit.
-            with (
-                suppress(OSError),
-                open(1, "w", -1, sys.stdout.encoding, "replace", closefd=False) as self._output,
-                terminal.cbreak(),
-            ):
-                self._send(terminal.enter_fullscreen + terminal.hide_cursor)
-                try:
-                    self._draw_until_closed()
-                finally:
-                    self._send(terminal.normal + terminal.normal_cursor + terminal.exit_fullscreen)
+            with suppress(OSError), self._window.taken_over():
+                self._draw_until_closed()
         except Exception:
             if os.isatty(1):  # otherwise the terminal was closed, which is no fault of ours
                 raise
@@ -63,22 +39,16 @@ class Screen:
         size = None
         while not self._closing.is_set():
             due = time.monotonic() + 1 / FRAMES_PER_S
-            if size != (size := (self._terminal.width, self._terminal.height)):
+            if size != (size := self._window.size()):
                 shown = []
             rows = self._rows(*size)
-            changed = (f"\x1b[{n + 1};1H{row}" for n, row in enumerate(rows) if shown[n : n + 1] != [row])
-            self._send("".join(changed))
+            self._window.draw({n: row for n, row in enumerate(rows) if shown[n : n + 1] != [row]})
             shown = rows
-            while key := self._terminal.inkey(max(0, due - time.monotonic()), esc_delay=0.02):
-                name = (
-                    _KEY_NAMES.get(key.name or "")
-                    or _KEY_NAMES.get(key)
-                    or ("" if key.is_sequence else str(key))
-                )
+            while (name := self._window.key(max(0, due - time.monotonic()))) is not None:
                 self._keyboard.press(name, self._session.settled_view())
 
     def _rows(self, width: int, height: int) -> list[str]:
-        view, keyboard = self._session.view(), self._keyboard
+        view, keyboard, painter = self._session.view(), self._keyboard, self._window.painter
         self._dashboard.add(self._watcher.fresh_updates())
         if width < SMALLEST[0] or height < SMALLEST[1]:
             text = ["Make this window larger:", f"at least {SMALLEST[0]} by {SMALLEST[1]}.", "Ctrl-C quits."]
@@ -86,12 +56,10 @@ class Screen:
             meanings = {name: key.meaning for name, key in keys_for(view).items()} | {"?": "close this list"}
             text = ["Keys", *(f"{name:>6}  {meaning}" for name, meaning in meanings.items())]
         else:
-            return self._dashboard.rows(self._painter, view, (width, height), self._has_keys, keyboard.prompt)
-        return [self._painter.line(f" {line}", width) for line in (text + [""] * height)[:height]]
-
-    def _send(self, text: str) -> None:
-        self._output.write(text)
-        self._output.flush()
+            return self._dashboard.rows(
+                painter, view, (width, height), self._window.has_keys, keyboard.prompt
+            )
+        return [painter.line(f" {line}", width) for line in (text + [""] * height)[:height]]
 
     def close(self) -> None:
         self._closing.set()
@@ -99,4 +67,8 @@ class Screen:
 
 
 def has_screen() -> bool:
-    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+    try:
+        os.get_terminal_size(sys.stdout.fileno())  # not isatty, which is also true of Windows's NUL
+    except (OSError, ValueError):
+        return False
+    return os.environ.get("TERM") != "dumb"
