@@ -20,6 +20,7 @@ commands = Commands(
         "analyze",
         "report",
         "export",
+        "records",
         "devices",
         "doctor",
         "bench",

@@ -51,7 +51,9 @@ def command(
 
             exports = closing.enter_context(Exports(export, formats))
         outcomes = zip(
-            files, closing.enter_context(analyze_all(files, mode, model, jobs, channel)), strict=True
+            files,
+            closing.enter_context(analyze_all(files, mode, model, jobs, channel, rate, form)),
+            strict=True,
         )
         for outcome in printed_as_json(outcomes) if as_json else printed_as_text(outcomes, len(files)):
             if isinstance(outcome, StethoError):
