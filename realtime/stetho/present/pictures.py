@@ -13,7 +13,7 @@ from stetho.findings import MODES
 from stetho.results import Event
 
 DISPLAY_RATE = 4000
-_BEAT_STEP_S, _BEAT_LEAD_S = 0.005, 0.08
+BEAT_STEP_S, BEAT_LEAD_S = 0.005, 0.08
 # Dark to bright, so that it also reads in grey.
 _HEAT_COLOURS = np.array([(0, 0, 8), (60, 20, 110), (170, 45, 110), (245, 125, 40), (252, 245, 170)])
 
@@ -67,15 +67,15 @@ def averaged_beat(sound: Floats, start_s: float, events: Sequence[Event]) -> Ave
     if len(beats) < 2:
         return None
     _, s1_s, s2_s, length_s = np.median(beats, axis=0)
-    step, steps = round(_BEAT_STEP_S * DISPLAY_RATE), round(length_s / _BEAT_STEP_S)
-    firsts = (round((beat[0] - _BEAT_LEAD_S - start_s) * DISPLAY_RATE) for beat in beats)
+    step, steps = round(BEAT_STEP_S * DISPLAY_RATE), round(length_s / BEAT_STEP_S)
+    firsts = (round((beat[0] - BEAT_LEAD_S - start_s) * DISPLAY_RATE) for beat in beats)
     cuts = [
         sound[first : first + step * steps] for first in firsts if 0 <= first <= len(sound) - step * steps
     ]
     if len(cuts) < 2:
         return None
     envelope = np.median(np.abs(cuts).reshape(len(cuts), steps, step).max(axis=2), axis=0)
-    shares = ((_BEAT_LEAD_S + time_s) / length_s for time_s in (s1_s, s2_s))
+    shares = ((BEAT_LEAD_S + time_s) / length_s for time_s in (s1_s, s2_s))
     return AveragedBeat(envelope / (envelope.max() + 1e-12), next(shares), next(shares), len(cuts))
 
 
