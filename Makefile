@@ -5,7 +5,7 @@ BIN = $(VENV)/bin
 .PHONY: demo test lint clean
 
 demo: $(VENV)/.base
-	$(BIN)/stetho demo
+	$(BIN)/stetho app --demo
 
 test: $(VENV)/.dev $(if $(shell command -v npm),node_modules/.installed)
 	$(BIN)/pytest $(ARGS)

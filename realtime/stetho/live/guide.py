@@ -39,7 +39,7 @@ class Guide(Sink):
         """Counts what was stored, so that a view of it need not be made anew for every frame."""
         self._taking: Taking | None = None
         self._just_done: int | None = None
-        self._draft: tuple[int, str] | None = None
+        self.typing: tuple[int, str] | None = None
         self._made: list[str] = []
         self._touching = self._needs_lift = self._chosen_by_hand = False
         self._tries = 0
@@ -55,6 +55,14 @@ class Guide(Sink):
         return min(taking.good_s / taking.site.seconds, 1) if (taking := self._taking) else 0.0
 
     @property
+    def is_taking(self) -> bool:
+        return self._taking is not None
+
+    @property
+    def wants_contact(self) -> bool:
+        return not (self._needs_lift or self.reviewing)
+
+    @property
     def instruction(self) -> str:
         if self.reviewing:
             return "Review the results, then finish."
@@ -62,7 +70,7 @@ class Guide(Sink):
             return "Listening. Hold still."
         if self._needs_lift:
             return f"Lift the chestpiece{', then place it again' if self.retake_reason else ' and move it here'}."
-        return "Place the chestpiece here."
+        return "Finish what you are typing to go on." if self.typing else "Place the chestpiece here."
 
     def skip(self) -> None:
         """A site that already has a result keeps it."""
@@ -75,10 +83,13 @@ class Guide(Sink):
 
     def choose(self, index: int) -> None:
         """Go to any site. The chestpiece must be lifted first, so that the last site's sound is not filed there."""
-        if index not in range(len(self.exam.records)):
-            raise StethoError(f"there is no site {index + 1}")
+        self._check_site(index)
         self._break_off()
         self._go_to(index)
+
+    def _check_site(self, index: int) -> None:
+        if index not in range(len(self.exam.records)):
+            raise StethoError(f"there is no site {index + 1}")
 
     def step(self, by: int) -> None:
         """To the next or the last site. In the review it only moves the selection."""
@@ -117,17 +128,22 @@ class Guide(Sink):
             self._pipeline.stop()
 
     def draft(self, index: int, text: str | None) -> None:
-        """A note that is being typed. No take starts meanwhile, and it is kept if the examination ends."""
-        self._draft = None if text is None else (index, text)
+        """A note that is being typed. No take starts meanwhile, and it is kept however the program ends."""
+        self._check_site(index)
+        before, self.typing = self.typing, None if text is None else (index, text[:LONGEST_NOTE])
+        if text or (before and before[1]):
+            self._store.save_index(self.typing)
 
     def note(self, index: int, text: str) -> None:
-        self._draft = None
+        self._check_site(index)
+        self.typing = None
         if text.strip():
             self.exam.records[index].notes.append(text.strip()[:LONGEST_NOTE])
-            self._save()
+        self._save()
 
     def set_aside(self, index: int, take: str, reason: str) -> None:
-        self._draft = None
+        self._check_site(index)
+        self.typing = None
         self.exam.set_aside(index, take, reason[:LONGEST_NOTE])
         self._save()
 
@@ -137,7 +153,7 @@ class Guide(Sink):
 
     def _save(self) -> None:
         self.changes += 1
-        self._store.save_index()
+        self._store.save_index(self.typing)
 
     def _go_to(self, index: int, by_hand: bool = True) -> None:
         self.index, self.reviewing, self._tries, self.retake_reason = index, False, 0, ""
@@ -163,13 +179,13 @@ class Guide(Sink):
                 self._store.write(taking.path, taking.unstored())
             if is_over:
                 self._end_take(taking)
-        elif self._needs_lift or self.reviewing:
+        elif not self.wants_contact:
             self._look_back.clear()
         elif update.mode != self.site.mode:  # only now: the other mode would take the old site for a new one
             self._pipeline.mode = self.site.mode
         else:
             self._look_back.add(update)
-            if status.placement and len(update.samples) and not self._draft:
+            if status.placement and len(update.samples) and not self.typing:
                 sound, path = self._look_back.take(status.heard_s), self.exam.next_take(self.index)
                 self._taking = Taking(self.site, path, self._pipeline.source.rate, sound, update)
 
@@ -215,8 +231,8 @@ class Guide(Sink):
 
     def close(self) -> None:
         self._break_off()
-        if self._draft:
-            self.note(*self._draft)
+        if self.typing:
+            self.note(*self.typing)
         self._store.close()
         for name in set(self._made) - self._store.saved:
             self.exam.takes[name] = replace(self.exam.takes[name], fault=f"{name} could not be saved.")

@@ -1,6 +1,5 @@
 """Writes an examination as it goes on, on a thread that the sound never waits for."""
 
-import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -8,8 +7,8 @@ from pathlib import Path
 
 from stetho.arrays import Floats
 from stetho.errors import StethoError
-from stetho.files.storage import WavWriter, explained, write_new
-from stetho.records.exam import Exam
+from stetho.files.storage import WavWriter, explained
+from stetho.records.exam import Exam, write_summary
 from stetho.results import Summary
 from stetho.sources.base import Source
 
@@ -45,15 +44,16 @@ class TakeStore:
     def finish(self, path: Path, summary: Summary) -> None:
         def job() -> None:
             self._close_wav()
-            write_new(
-                path.with_suffix(".json"), json.dumps(summary.to_dict() | {"file": path.name}, indent=1)
-            )
+            write_summary(path, summary)
             self.saved.add(path.name)
 
         self._later(path, job)
 
-    def save_index(self) -> None:
+    def save_index(self, typing: tuple[int, str] | None) -> None:
+        """A note that is still being typed is stored as it stands."""
         index = self._exam.index()
+        if typing and typing[1].strip():
+            index["sites"][typing[0]]["notes"].append(typing[1].strip())
         self._later(self._exam.folder, lambda: self._exam.save(index))
 
     def wait(self) -> None:

@@ -3,26 +3,33 @@
 import math
 import time
 from collections import deque
+from collections.abc import Callable
 
 import numpy as np
 
+from stetho.findings import kind_of
 from stetho.live.guide import Guide
 from stetho.present import wording
-from stetho.present.view import ExamView, SiteView
-from stetho.records.takes import SiteResult
+from stetho.present.view import ExamView, FindingView, SiteView, TakeView
+from stetho.records.takes import SiteResult, Take
 from stetho.records.visit import Visit
 from stetho.results import Update
-from stetho.sinks import Sink
 
 _MOST_WAITING_UPDATES = 3000
 _METER_EVERY_S = 0.25
 _QUIETEST = 1e-6
 
 
+def _take_view(take: Take, needed: list[str]) -> TakeView:
+    verdicts = {name: "present" if name in take.heard else take.verdict(name) for name in needed}
+    result = ", ".join(wording.verdict_text(*pair) for pair in verdicts.items())
+    return TakeView(take.name, result, take.counts, take.set_aside)
+
+
 def _site_view(result: SiteResult) -> SiteView:
     site, blank = result.site, result.missing and result.gravest_verdict != "present"
     heard = ", ".join(wording.verdict_text(name, result.verdict(name)) for name in result.needed)
-    sign = {"skipped": "–", "not examined": "·"}.get(result.missing) or wording.SIGNS[result.gravest_verdict]
+    untried = {"skipped": "–", "not examined": "·"}.get(result.missing)
     takes = [
         take.name for take in sorted(result.takes, key=lambda take: bool(take.heard)) if not take.set_aside
     ]
@@ -33,25 +40,45 @@ def _site_view(result: SiteResult) -> SiteView:
         site.view,
         site.x,
         site.y,
-        sign,
+        untried or wording.SIGNS[result.gravest_verdict],
         result.missing if blank else heard,
         takes,
+        None if untried else result.gravest_verdict,
+        [_take_view(take, result.needed) for take in result.takes],
+        list(result.notes),
     )
 
 
-class Watcher(Sink):
+def _results(visit: Visit) -> tuple[list[SiteView], list[FindingView], str]:
+    findings = [
+        FindingView(
+            one.name,
+            one.verdict,
+            wording.SIGNS[one.verdict],
+            one.lead,
+            "",
+            one.where,
+            kind_of(one.name).optional,
+        )
+        for one in visit.findings
+    ]
+    return list(map(_site_view, visit.results)), findings, wording.DOES_NOT_RULE_OUT * visit.any_absent
+
+
+class Watcher:
     def __init__(self) -> None:
+        self.wake: Callable[[], object] = lambda: None
+        """Called after each update, for a screen that waits for them."""
         self.latest: Update | None = None
         self.level_db: float | None = None
         self.latency_s: float | None = None
         self.lost_samples = 0
-        self.guide: Guide | None = None
         self.exam: ExamView | None = None
         self._waiting: deque[Update] = deque(maxlen=_MOST_WAITING_UPDATES)
         self._peak = self._metered_at = 0.0
         self._seen: object = None
 
-    def write(self, update: Update) -> None:
+    def write(self, update: Update, guide: Guide | None) -> None:
         self.latest, self.lost_samples, now = update, self.lost_samples + update.gap_samples, time.monotonic()
         self._waiting.append(update)
         self._peak = max(self._peak, float(np.abs(update.samples).max(initial=0)))
@@ -60,15 +87,12 @@ class Watcher(Sink):
             self._peak, self._metered_at = 0.0, now
             if update.captured_at and len(update.samples):
                 self.latency_s = now - update.captured_at
-        self.exam = self._exam_view(self.guide) if self.guide else None
+        self.exam = self._exam_view(guide) if guide else None
+        self.wake()
 
     def _exam_view(self, guide: Guide) -> ExamView:
         if self._seen != (guide, guide.changes):
-            self._seen, visit = (guide, guide.changes), Visit.of_exam(guide.exam)
-            self._sites, self._headlines = (
-                list(map(_site_view, visit.results)),
-                [one.headline for one in visit.findings],
-            )
+            self._seen, self._results = (guide, guide.changes), _results(Visit.of_exam(guide.exam))
         now = (
             guide.index,
             guide.reviewing,
@@ -76,12 +100,11 @@ class Watcher(Sink):
             guide.progress,
             guide.retake_reason,
             guide.last_result,
+            guide.is_taking,
+            guide.typing,
         )
-        return ExamView(self._sites, self._headlines, *now)
+        return ExamView(*self._results, *now)
 
     def fresh_updates(self) -> list[Update]:
         """Those since the last call, for pictures of the sound."""
         return [self._waiting.popleft() for _ in range(len(self._waiting))]
-
-    def close(self) -> None:
-        self._waiting.clear()

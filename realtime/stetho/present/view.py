@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from stetho.findings import MODES, kind_of
 from stetho.present import wording
-from stetho.results import Finding, Update, Verdict
+from stetho.results import Finding, Status, Summary, Update, Verdict
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,8 @@ class FindingView:
     headline: str
     strength: str
     note: str
+    optional: bool
+    """If so, being unsure of it asks for nothing."""
 
     @classmethod
     def of(cls, name: str, finding: Finding) -> "FindingView":
@@ -27,6 +29,7 @@ class FindingView:
             wording.verdict_text(name, verdict),
             wording.strength_text(name, finding),
             note,
+            kind_of(name).optional,
         )
 
 
@@ -48,22 +51,44 @@ class OrganView:
 
     @classmethod
     def of(cls, update: Update) -> "OrganView":
-        mode, status, findings = MODES[update.mode], update.status, list(update.findings.items())
+        return cls._of(update.mode, update.status)
+
+    @classmethod
+    def _of(cls, name: str, status: Status) -> "OrganView":
+        mode, findings = MODES[name], list(status.findings.items())
         if len(findings) > 3:
             findings.sort(key=lambda pair: (kind_of(pair[0]).optional, -pair[1].probability))
         return cls(
-            update.mode,
+            name,
             mode.rate_name,
             mode.rate_unit,
             status.rate_per_min,
             [FindingView.of(*pair) for pair in findings],
             wording.QUALITY_NAMES[status.quality],
-            update.advice,
+            list(status.advice),
             status.placement,
             status.heard_s,
             status.progress,
             status.recent_intervals_s,
         )
+
+    @classmethod
+    def of_summary(cls, summary: Summary) -> "OrganView":
+        """For sound that has ended: all of its placements together."""
+        heard_s = sum(placement.heard_s for placement in summary.placements)
+        status = Status(
+            summary.quality, tuple(summary.advice), summary.findings, summary.rate_per_min, None, heard_s, 1.0
+        )
+        return cls._of(summary.mode, status)
+
+
+@dataclass(frozen=True)
+class TakeView:
+    name: str
+    result: str
+    counts: bool
+    set_aside: str
+    """The user's reason."""
 
 
 @dataclass(frozen=True)
@@ -78,18 +103,31 @@ class SiteView:
     result: str
     takes: list[str]
     """Those that can still be set aside, with any that holds a finding last."""
+    verdict: Verdict | None
+    """The gravest. None until the site has a take."""
+    every_take: list[TakeView]
+    notes: list[str]
 
 
 @dataclass(frozen=True)
 class ExamView:
     sites: list[SiteView]
-    headlines: list[str]
+    findings: list[FindingView]
+    """Over all the sites."""
+    caveat: str
     index: int
     reviewing: bool
     instruction: str
     progress: float
     retake_reason: str
     last_result: str
+    taking: bool
+    draft: tuple[int, str] | None
+    """The site and the text of a note that is being typed."""
+
+    @property
+    def headlines(self) -> list[str]:
+        return [f"{finding.headline}. {finding.note}".strip() for finding in self.findings]
 
 
 @dataclass(frozen=True)

@@ -150,7 +150,7 @@ def moving_sound(rng: Generator, length_s: float = MOVE_S) -> Doubles:
     return sound
 
 
-_SOUNDS: dict[str, Callable[..., tuple[Doubles, Stretches]]] = {"heart": heart_sound, "lung": lung_sound}
+SOUNDS: dict[str, Callable[..., tuple[Doubles, Stretches]]] = {"heart": heart_sound, "lung": lung_sound}
 
 
 class SimulatedPatient(Source):
@@ -163,20 +163,20 @@ class SimulatedPatient(Source):
         if patient not in known:
             raise ChoiceError(f"there is no {mode} patient {patient!r}; choose from {', '.join(known)}")
         self.name = f"simulated patient ({patient})"
-        self._kinds = [(one, kind) for one in modes_in(mode) for kind in PATIENTS[one].get(patient, ())]
+        self.kinds = [(one, kind) for one in modes_in(mode) for kind in PATIENTS[one].get(patient, ())]
         self._seed = seed
-        self.round_s = len(self._kinds) * (PLACEMENT_S + MOVE_S) - MOVE_S
+        self.round_s = len(self.kinds) * (PLACEMENT_S + MOVE_S) - MOVE_S
 
-    def _sounds(self) -> Iterator[Doubles]:
+    def sounds(self) -> Iterator[Doubles]:
         rng = np.random.default_rng(self._seed)
-        for mode, kind in cycle(self._kinds):
-            yield _SOUNDS[mode](rng, kind, PLACEMENT_S)[0]
-            if len(self._kinds) > 1:
+        for mode, kind in cycle(self.kinds):
+            yield SOUNDS[mode](rng, kind, PLACEMENT_S)[0]
+            if len(self.kinds) > 1:
                 yield moving_sound(rng)
 
     def blocks(self) -> Iterator[Block]:
         chestpiece, position = Bandpass((12, 1800), RATE), 0
-        for sound in self._sounds():
+        for sound in self.sounds():
             samples: Floats = chestpiece.push(sound.astype(np.float32))
             yield Block(samples, position)
             position += len(samples)

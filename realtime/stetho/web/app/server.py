@@ -1,6 +1,7 @@
 """Puts the screens together, and serves them on this computer alone."""
 
 import socket
+from contextlib import closing
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,13 +12,17 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
-from starlette.routing import Mount, Route
+from starlette.routing import Mount, Route, WebSocketRoute
 
 from stetho.errors import StethoError
 from stetho.present import wording
 from stetho.records.library import Library, NotListedError
+from stetho.web.app import examine, listen
 from stetho.web.app.api import MAX_MESSAGE_BYTES
+from stetho.web.app.desk import Desk
+from stetho.web.app.feed import Feed
 from stetho.web.app.guard import HOST, Guard
+from stetho.web.app.words import for_the_app
 
 _WEB = Path(__file__).parent.parent
 _SCREEN_PACKAGES = ("patients", "review")
@@ -48,7 +53,9 @@ async def _explain(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code)
     if isinstance(error, StethoError):
-        return JSONResponse({"error": str(error)}, 404 if isinstance(error, NotListedError) else 400)
+        return JSONResponse(
+            {"error": for_the_app(str(error))}, 404 if isinstance(error, NotListedError) else 400
+        )
     return JSONResponse({"error": "something went wrong inside stetho; its terminal says where"}, 500)
 
 
@@ -61,17 +68,24 @@ class Server:
             for name in _SCREEN_PACKAGES
             if find_spec(f"stetho.web.{name}")
         ]
+        self.desk = Desk(library)
+        self.feed = Feed(self.desk)
         app = Starlette(
-            routes=[Route("/", _shell), Route("/static/{name:path}", _asset), *screens],
+            routes=[
+                Route("/", _shell),
+                Route("/static/{name:path}", _asset),
+                WebSocketRoute("/feed", self.feed.serve),
+                Mount("/api/listen", routes=listen.routes),
+                Mount("/api/examine", routes=examine.routes),
+                *screens,
+            ],
             exception_handlers=dict.fromkeys((HTTPException, StethoError, Exception), _explain),
         )
-        app.state.library, app.state.review = library, review
+        app.state.library, app.state.review, app.state.desk = library, review, self.desk
         app.state.records, app.state.demo = library.folder, library.simulated
         self._socket = socket.create_server((HOST, 0))
         self.guard = Guard(app, self._socket.getsockname()[1])
         self.url = self.guard.url
-
-    def run(self) -> None:
         config = uvicorn.Config(
             self.guard,
             lifespan="off",
@@ -85,4 +99,13 @@ class Server:
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=2,
         )
-        uvicorn.Server(config).run([self._socket])
+        self._server = uvicorn.Server(config)
+
+    def stop(self) -> None:
+        """Safe from any thread or signal handler."""
+        self._server.should_exit = True
+
+    def run(self) -> None:
+        """Whatever is under way when it stops is stored."""
+        with self._socket, closing(self.desk):
+            self._server.run([self._socket])

@@ -58,7 +58,7 @@ export const field = (label, control, hint) =>
 export function segmented(label, options, value, choose) {
   const name = crypto.randomUUID();
   const option = ([key, text]) =>
-    h("label", {}, h("input", { type: "radio", name, value: key, checked: key === value, onchange: () => choose(key) }), text);
+    h("label", {}, h("input", { type: "radio", name, value: key, "data-key": key, checked: key === value, onchange: () => choose(key) }), text);
   return h(".segmented", { role: "radiogroup", "aria-label": label }, Object.entries(options).map(option));
 }
 
@@ -89,4 +89,31 @@ export function dialog({ title, body, confirm = "Save", cancel = "Cancel", dange
   return new Promise((resolve) => {
     box.addEventListener("close", () => (box.remove(), resolve(box.returnValue === "done")));
   });
+}
+
+/** A function that refills the element when its arguments change. Focus stays on the control with the same data-key. */
+export function redrawn(element, build) {
+  let drawn;
+  return (...data) => {
+    if (drawn === (drawn = JSON.stringify(data))) return;
+    const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
+    fill(element, build(...data));
+    if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+  };
+}
+
+/** A button that waits for its own work, so that a double click does it once. */
+export function action(selector, attributes, ...children) {
+  const { run, ...others } = attributes;
+  async function onclick(event) {
+    if (button.ariaBusy || event.detail > 1) return;
+    button.ariaBusy = true;
+    try {
+      await run();
+    } finally {
+      button.ariaBusy = null;
+    }
+  }
+  const button = h(`button${selector}`, { type: "button", onclick, ...others }, ...children);
+  return button;
 }

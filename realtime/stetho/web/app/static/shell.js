@@ -1,5 +1,7 @@
 // Navigation, the theme, and what is said when something fails.
+import { connect } from "./feed.js";
 import { empty, fill, h, icon, toast } from "./kit.js";
+import { showStatus } from "./status.js";
 
 const SCREENS = {
   listen: "./listen.js",
@@ -10,6 +12,12 @@ const SCREENS = {
 const main = document.getElementById("main");
 const links = [...document.querySelectorAll(".top nav a")];
 let leaving;
+const title = { warning: "", screen: "" };
+
+function retitle(parts) {
+  Object.assign(title, parts);
+  document.title = `${title.warning}${title.screen} · stetho`;
+}
 
 async function show() {
   const [, wanted, ...path] = location.hash.split("/");
@@ -19,7 +27,7 @@ async function show() {
   const { signal } = (leaving = new AbortController());
   document.querySelectorAll("dialog").forEach((box) => box.close());
   for (const link of links) link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
-  document.title = `${links.find((link) => link.ariaCurrent).textContent} · stetho`;
+  retitle({ screen: links.find((link) => link.ariaCurrent).textContent });
   const screen = h(`.screen.screen-${name}`);
   fill(main, screen);
   if (!isFirst) main.focus({ preventScroll: true });
@@ -59,4 +67,6 @@ addEventListener("hashchange", show);
 document.getElementById("skip").onclick = () => main.focus();
 for (const link of links) link.prepend(icon(link.dataset.icon));
 offerTheme();
+showStatus((warning) => retitle({ warning }));
+connect();
 show();
