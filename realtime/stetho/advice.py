@@ -1,6 +1,7 @@
 """What stands in the way of a verdict, as codes, and the sentence for each."""
 
 from enum import StrEnum
+from functools import cache
 
 from stetho.findings import MODES
 
@@ -60,6 +61,7 @@ _AFTERWARDS = {
 }
 
 
+@cache
 def sentence(code: Advice, mode: str, finished: bool = False) -> str:
     """What to do now or, once the recording is `finished`, what was wrong with it."""
     other, own = next(name for name in MODES if name != mode), MODES[mode]

@@ -14,6 +14,7 @@ width: 64
 dilations: [1, 2, 4, 8, 16, 32, 3, 9, 27, 1]
 dropout: 0.0
 band_masking: 0.3
+reads_colour: false # whether the mean spectrum, which is dull through a chest, helps to tell a body from the air
 
 # Optimisation.
 steps: 5200

@@ -15,6 +15,7 @@ width: 64
 dilations: [1, 2, 4, 8, 16, 32, 64, 96, 3, 9]
 dropout: 0.08
 band_masking: 0.3
+reads_colour: false
 
 steps: 4400
 batch: 24
@@ -26,11 +27,12 @@ loss_weights:
    crackles: 0.7, unjudgeable: 0.2, voice_now: 0.6, cough_now: 0.6, rubbing_now: 0.4}
 
 shares:
-  {cycles_clear: 0.12, cycles_wheeze: 0.10, cycles_crackles: 0.11, events_clear: 0.18, events_wheeze: 0.10,
+  {cycles_clear: 0.13, cycles_wheeze: 0.10, cycles_crackles: 0.13, events_clear: 0.18, events_wheeze: 0.10,
    events_crackles: 0.11, paced_clear: 0.15, added_wheeze: 0.03, added_crackles: 0.045, textbook: 0.1, poor: 0.02,
-   heart: 0.04, heart_murmur: 0.05, noise: 0.15}
+   unlabelled: 0.04,
+   heart: 0.04, heart_murmur: 0.05, noise: 0.17}
 chances: {move: 0.2, sensor: 0.4, interference: 0.15, drowned: 0.02, respeed: 0.7,
-  heartbeat: 0.18, other_device: 0.1, rubbing: 0.18, voice: 0.2, cough: 0.08, wheeze_too: 0.2}
+  heartbeat: 0.18, other_device: 0.1, rubbing: 0.2, voice: 0.18, distant_voice: 0.15, cough: 0.12, wheeze_too: 0.2}
 speed: [0.75, 1.3]
 
 folds: {0: [], 2: [], 4: [Thinklabs]}

@@ -22,6 +22,7 @@ from stetho_lab.synthesis.basics import (
     wander,
 )
 from stetho_lab.synthesis.hearts import textbook_heart
+from stetho_lab.synthesis.noise import harmonics
 
 BREATH_BAND_HZ = (150, 1000)
 _CLICK = 96  # samples
@@ -125,6 +126,35 @@ def rubbing(rng: Generator, length: int) -> Floats:
     if rng.random() < 0.25:  # the low part of a knock overloads the input, which then clicks
         knocks = 8 * band_noise(rng, length, (5, 40)) * np.abs(scrape) / rms(scrape)
         sound = (sound + knocks).clip(-12, 12)
+    return sound.astype(np.float32)
+
+
+def creaking(rng: Generator, length: int) -> Floats:
+    """A diaphragm that sticks and slips: trains of dull pulses, each like the last."""
+    per_s = log_uniform(rng, 8, 55) * np.exp(0.45 * wander(rng, length, 3))
+    slips = np.diff(np.floor(np.cumsum(per_s) / RATE), prepend=0) * rng.lognormal(
+        0, rng.uniform(0.1, 0.6), length
+    )
+    slips *= (wander(rng, length, log_uniform(rng, 1, 6)) + rng.uniform(-0.6, 0.8)).clip(0, 1)
+    time_s = np.arange(RATE // 16) / RATE
+    pulse = time_s * np.exp(-time_s / log_uniform(rng, 0.0008, 0.004))
+    ring = np.sin(2 * np.pi * rng.uniform(130, 300) * time_s) * time_s
+    ring *= np.exp(-time_s / log_uniform(rng, 0.002, 0.007))
+    response = pulse / rms(pulse) + ring / rms(ring) * from_db(rng.uniform(-20, 3))
+    return fftconvolve(slips, response)[:length].astype(np.float32)
+
+
+def cough(rng: Generator, pitch_hz: float) -> Floats:
+    """A bang, a rush of air, and often a voiced end that falls in pitch."""
+    length = int(RATE * rng.uniform(0.15, 0.45))
+    along = np.linspace(0, 1, length)
+    bang = np.exp(-along / rng.uniform(0.08, 0.4)) + rng.uniform(0, 0.35) * (1 - along)
+    sound = band_noise(rng, length, (40, 1900)) * bang
+    if rng.random() < 0.75:
+        start = rng.uniform(0.15, 0.55)
+        voiced = harmonics(rng, pitch_hz * (1.15 - rng.uniform(0, 0.6) * along**2), 9)
+        swell = np.sin(np.pi * ((along - start) / (1 - start)).clip(0)).clip(0)
+        sound += voiced / rms(voiced) * swell * from_db(rng.uniform(-16, 0))
     return sound.astype(np.float32)
 
 

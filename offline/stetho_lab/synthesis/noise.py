@@ -10,7 +10,7 @@ from stetho.arrays import Doubles, Floats
 from stetho_lab.synthesis.basics import RATE, band_noise, coloured_noise, from_db, log_uniform, rms, wander
 
 
-def _harmonics(rng: Generator, pitch_hz: Doubles, count: int) -> Doubles:
+def harmonics(rng: Generator, pitch_hz: Doubles, count: int) -> Doubles:
     phase, fall = 2 * np.pi * np.cumsum(pitch_hz) / RATE, rng.uniform(0.3, 2)
     tone = np.zeros(len(phase))
     for n in range(1, count + 1):
@@ -42,7 +42,7 @@ def handling(rng: Generator, length: int) -> Doubles:
 
 def hum(rng: Generator, length: int) -> Doubles:
     mains_hz = rng.choice([50, 60]) + 0.05 * wander(rng, length, 0.2)
-    return _harmonics(rng, mains_hz, int(rng.integers(1, 16)))
+    return harmonics(rng, mains_hz, int(rng.integers(1, 16)))
 
 
 def music(rng: Generator, length: int) -> Doubles:
@@ -51,7 +51,7 @@ def music(rng: Generator, length: int) -> Doubles:
         step, root_hz = int(beat * rng.choice([0.5, 1, 2])), log_uniform(rng, 55, 600)
         pitch_hz = np.repeat(root_hz * 2 ** (rng.integers(0, 13, length // step + 1) / 12), step)[:length]
         decay = np.exp(-(np.arange(length) % step) / step * rng.uniform(0, 6))
-        tune += _harmonics(rng, pitch_hz, int(rng.integers(1, 6))) * decay
+        tune += harmonics(rng, pitch_hz, int(rng.integers(1, 6))) * decay
     if rng.random() < 0.6:
         for step, offset, pitch in (
             (beat, 0, (45, 110)),
@@ -66,8 +66,17 @@ def music(rng: Generator, length: int) -> Doubles:
 def siren(rng: Generator, length: int) -> Doubles:
     sweep = np.sin(2 * np.pi * log_uniform(rng, 0.1, 4) * np.arange(length) / RATE)
     sweep = np.sign(sweep) if rng.random() < 0.3 else sweep
-    tone = _harmonics(rng, log_uniform(rng, 200, 1100) * (1 + rng.uniform(0, 0.4) * sweep), 3)
+    tone = harmonics(rng, log_uniform(rng, 200, 1100) * (1 + rng.uniform(0, 0.4) * sweep), 3)
     return tone * (np.arange(length) % rng.integers(RATE // 3, 3 * RATE) < rng.uniform(0.1, 4) * RATE)
+
+
+def engine(rng: Generator, length: int) -> Doubles:
+    """A motor, a fan or a rotor: it chops or whines, and revs as slowly as a breath."""
+    revs = np.exp(rng.choice([0.01, 0.1, 0.4]) * wander(rng, length, log_uniform(rng, 0.2, 2)))
+    turns = np.cumsum(log_uniform(rng, 6, 110) * revs) / RATE
+    chopped = coloured_noise(rng, length) * (rng.uniform(0.05, 1) + np.exp(-(turns % 1) * rng.uniform(2, 12)))
+    whine = harmonics(rng, log_uniform(rng, 25, 220) * revs, 14)
+    return (chopped / rms(chopped) + whine / rms(whine) * from_db(rng.uniform(-25, 8))) * revs**2
 
 
 def ticking(rng: Generator, length: int) -> Doubles:
@@ -99,6 +108,7 @@ KINDS: dict[str, Callable[[Generator, int], Doubles]] = {
     "hum": hum,
     "music": music,
     "siren": siren,
+    "engine": engine,
     "ticking": ticking,
     "air": coloured_noise,
     "ecg": ecg,

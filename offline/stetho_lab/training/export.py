@@ -10,13 +10,13 @@ from stetho.arrays import Floats
 from stetho.errors import StethoError
 from stetho.models.card import METADATA_KEY, ModelCard
 from stetho.models.model import load_model, shipped_path
-from stetho_lab.training.network import Network
+from stetho_lab.training.network import Network, network_for
 from stetho_lab.training.recipe import Recipe, load_recipe
 
 
 def to_onnx(network: Network) -> bytes:
     features = torch.zeros(3, 2 * network.columns)
-    state = torch.zeros(network.state_size)
+    state = [torch.zeros(shape) for shape in network.past_shapes]
     graph = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the tracing exporter is deprecated, but needs no other package
@@ -27,8 +27,8 @@ def to_onnx(network: Network) -> bytes:
             dynamo=False,
             do_constant_folding=False,  # keeps the weights' names, so that they can be read back
             opset_version=17,
-            input_names=["features", "state"],
-            output_names=["logits", "next_state"],
+            input_names=["features", *(f"past_{n}" for n in range(len(state)))],
+            output_names=["logits", *(f"next_past_{n}" for n in range(len(state)))],
             dynamic_axes={"features": {0: "frames"}, "logits": {0: "frames"}},
         )
     return graph.getvalue()
@@ -42,7 +42,7 @@ def with_card(graph: bytes, card: ModelCard) -> bytes:
 
 def from_onnx(graph: bytes, recipe: Recipe, outputs: int) -> Network:
     """The network that `to_onnx` wrote."""
-    network, stored = Network(recipe, outputs), onnx.load_from_string(graph).graph.initializer
+    network, stored = network_for(recipe, outputs), onnx.load_from_string(graph).graph.initializer
     weights = {one.name: torch.tensor(onnx.numpy_helper.to_array(one)) for one in stored}
     try:
         network.load_state_dict({name: weights[name] for name in network.state_dict()})

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from stetho.analysis.pools import PRIOR_FRAMES, weight_label
-from stetho_lab.training.network import Network
+from stetho_lab.training.network import Network, network_for
 from stetho_lab.training.scenes import PHASES, Scene, SceneMaker
 
 _FRESH_STEPS = 100
@@ -71,7 +71,7 @@ def fit(
     torch.set_num_threads(1)
     torch.manual_seed(recipe.seed)
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    network = (start or Network(recipe, len(maker.OUTPUTS))).train().to(device)
+    network = (start or network_for(recipe, len(maker.OUTPUTS))).train().to(device)
     average = torch.optim.swa_utils.AveragedModel(network)
     optimisers = _optimisers(network)
     # bfloat16 is several times faster where the CPU has it, and far slower where it does not.

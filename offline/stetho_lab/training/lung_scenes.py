@@ -38,7 +38,7 @@ class LungScenes(SceneMaker):
         dataset = recording.dataset
         marks = "paced" if recording.breaths_per_min else "cycles" if dataset.whole_cycles else "events"
         if dataset.role == "coughs":
-            yield "cough"
+            yield "unlabelled"
         elif dataset.organ == "heart":
             if not recording.unjudgeable and recording.spans:
                 yield "heart_murmur" if recording.findings.get("murmur") else "heart"
@@ -54,7 +54,8 @@ class LungScenes(SceneMaker):
 
     @cached_property
     def _coughs(self) -> list[Floats]:
-        return [cough for one in self._each("cough") if len(cough := lungs.opening_cough(self.sounds[one]))]
+        found = (lungs.opening_cough(self.sounds[one]) for one in self._each("unlabelled"))
+        return [cough for cough in found if len(cough)]
 
     @cached_property
     def _real_crackles(self) -> list[tuple[Floats, Floats]]:
@@ -97,14 +98,13 @@ class LungScenes(SceneMaker):
                 self.rng.uniform(-14, 0),
             )
         if self.chance("rubbing"):
-            self._intrude(piece, "rubbing_now", self._rubbing(len(piece.sound)), clean, (-8, 16))
+            self._intrude(piece, "rubbing_now", self._rubbing(clean), clean, (-8, 16))
         if "speech" in self.pools and self.chance("voice"):
-            self._intrude(piece, "voice_now", self._voice(len(piece.sound)), clean, (0, 26))
-        if self._coughs and self.chance("cough"):
-            coughs = [
-                self._coughs[n] for n in self.rng.integers(len(self._coughs), size=self.rng.integers(1, 5))
-            ]
-            self._intrude(piece, "cough_now", self._scattered([coughs], len(piece.sound)), clean, (10, 32))
+            self._intrude(piece, "voice_now", self._voice(len(piece.sound)), clean, (0, 32))
+        elif "speech" in self.pools and self.chance("distant_voice"):
+            self._intrude(piece, "voice_now", self._voice(len(piece.sound)), clean, (-14, 0))
+        if self.chance("cough"):
+            self._intrude(piece, "cough_now", self._coughing(len(piece.sound)), clean, (10, 36))
         self.disturb(piece)
         return piece
 
@@ -116,6 +116,8 @@ class LungScenes(SceneMaker):
         if recording.unjudgeable:
             return piece
         piece.targets["audible"][:], piece.targets["other_organ"][:] = 1, 0
+        if not recording.findings:
+            return piece
         if recording.dataset.whole_cycles:
             _label_quarters(piece)
         for finding in self.FINDINGS:
@@ -205,13 +207,14 @@ class LungScenes(SceneMaker):
     def _levels(self, sound: Floats) -> Floats:
         return band_levels(sound, self.TELLING_BAND_HZ, self.hop)
 
-    def _scattered(self, runs: list[list[Floats]], length: int) -> Floats:
-        sound = np.zeros(length, np.float32)
-        for run in runs:
-            at = int(self.rng.integers(-RATE // 4, length))
+    def _scattered(self, runs: list[list[Floats]], length: int, every_s: float = 0) -> Floats:
+        """Each run starts at random, or `every_s` after the last."""
+        sound, longest_gap = np.zeros(length, np.float32), RATE // self.rng.choice([2, 5, 5])
+        for n, run in enumerate(runs):
+            at = int((n + self.rng.uniform(0, 0.3)) * every_s * RATE or self.rng.integers(-RATE // 4, length))
             for part in run:
                 lay(sound, at, part * (self.rng.lognormal(0, 0.3) / rms(part)))
-                at += len(part) + int(self.rng.integers(RATE // 5))
+                at += len(part) + int(self.rng.integers(RATE // 10 if every_s else longest_gap))
         return resampled(sound, 200 * int(self.rng.integers(15, 21)), RATE)[:length]
 
     def _voice(self, length: int) -> Floats:
@@ -230,7 +233,24 @@ class LungScenes(SceneMaker):
                 )
         return lungs.through_chest(rng, self._scattered(runs, length))
 
-    def _rubbing(self, length: int) -> Floats:
+    def _coughing(self, length: int) -> Floats:
+        """Now and then, or with every breath, as people do when they are asked to."""
+        rng, pitch_hz = self.rng, log_uniform(self.rng, 110, 480)
+        every_s, real = rng.choice([0, rng.uniform(1.2, 3.5)]), self._coughs and rng.random() < 0.4
+        runs = [
+            [self._coughs[rng.integers(len(self._coughs))]]
+            if real
+            else [lungs.cough(rng, pitch_hz) for _ in range(rng.integers(1, 2 + int(every_s or 3)))]
+            for _ in range(int(length / RATE / every_s) + 1 if every_s else rng.integers(1, 4))
+        ]
+        sound = self._scattered(runs, length, every_s)
+        return sound if real else lungs.through_chest(rng, sound)
+
+    def _rubbing(self, breath: Floats) -> Floats:
+        length = len(breath) * self.hop
+        if self.rng.random() < 0.35:  # the chest's own movement can drive it
+            driven = np.convolve(breath, np.hanning(25), "same") ** self.rng.choice([0, 1])
+            return lungs.creaking(self.rng, length) * np.repeat(driven / driven.max(), self.hop)
         if "paced_clear" in self.pools and self.rng.random() < 0.3:  # many of these are full of real rubbing
             clicks = lungs.clicks_in(self.excerpt(self.sounds[self.draw("paced_clear")], 10 * RATE))
             if len(clicks) > 15:

@@ -9,9 +9,13 @@ from torch.nn import functional
 from stetho.dsp.design import dct_matrix
 from stetho_lab.training.patches import Patches
 from stetho_lab.training.recipe import Recipe
+from stetho_lab.training.scenes import PHASES
 
 _DB_PER_UNIT = 10.0
 _LARGEST_DEPARTURE = 5.0
+_SHAPE_MFCCS, _LARGEST_BY_COLOUR = 4, 2.0  # log-odds: plain breathing outweighs an odd sensor
+State = list[Tensor] | None
+"""Each layer's past, apart: joining and splitting them would take a third of a live step."""
 
 
 def _after_zeros(values: Tensor, frames: int) -> Tensor:
@@ -60,15 +64,14 @@ class Network(nn.Module):
         self.patches = Patches(specs, recipe.patch_width) if recipe.network == "patches" else None
         # Without patches, it reads each frame beside the one before.
         self.enter = nn.Linear(self.patches.outputs if self.patches else 2 * to_bands.shape[1], recipe.width)
-        self._entry_sizes = self.patches.past_sizes if self.patches else [to_bands.shape[1]]
         self.blocks = nn.ModuleList(Block(recipe.width, dilation) for dilation in recipe.dilations)
         self.leave = nn.Sequential(
             nn.Linear(recipe.width, recipe.width), nn.ReLU(), nn.Linear(recipe.width, outputs)
         )
-        self._past_frames = [2 * dilation for dilation in recipe.dilations]
-        self.state_size = sum(self._entry_sizes) + sum(self._past_frames) * recipe.width
+        self.past_shapes = self.patches.past_shapes if self.patches else [(1, to_bands.shape[1])]
+        self.past_shapes += [(2 * dilation, recipe.width) for dilation in recipe.dilations]
 
-    def forward(self, features: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor | None]:
+    def forward(self, features: Tensor, state: State = None) -> tuple[Tensor, State]:
         # Only each frame's departure from the mean is used: the mean tells the sensor more than the body.
         bands = (features[..., : self.columns] @ self.to_bands).clamp(-_LARGEST_DEPARTURE, _LARGEST_DEPARTURE)
         if state is not None:
@@ -84,20 +87,18 @@ class Network(nn.Module):
             hidden = hidden + change
         return self.leave(hidden), None
 
-    def _step(self, bands: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        *entry, deep = state.split([*self._entry_sizes, self.state_size - sum(self._entry_sizes)])
+    def _step(self, bands: Tensor, state: list[Tensor]) -> tuple[Tensor, State]:
+        pasts = iter(state)
         if self.patches:
-            entered, first_kept = self.patches.step(bands, iter(entry))
+            entered, kept = self.patches.step(bands, pasts)
         else:
-            padded = torch.cat([entry[0][None], bands])
-            entered, first_kept = torch.cat([padded[:-1], bands], 1), [padded[-1]]
-        hidden, rows, kept = self.enter(entered), torch.arange(bands.shape[0])[:, None], []
-        for block, past in zip(
-            self.blocks, deep.view(-1, self.recipe.width).split(self._past_frames), strict=True
-        ):
+            padded = torch.cat([next(pasts), bands])
+            entered, kept = torch.cat([padded[:-1], bands], 1), [padded[-1:]]
+        hidden, rows = self.enter(entered), torch.arange(bands.shape[0])[:, None]
+        for block, past in zip(self.blocks, pasts, strict=True):
             hidden, past = block.step(hidden, past, rows)  # type: ignore[operator]
             kept.append(past)
-        return self.leave(hidden), torch.cat([*first_kept, torch.cat(kept).view(-1)])
+        return self.leave(hidden), kept
 
     def _masked(self, bands: Tensor) -> Tensor:
         """Hide a run of bands in some scenes, and roughen others as a codec would."""
@@ -109,3 +110,25 @@ class Network(nn.Module):
         roughness = (torch.rand(scenes, 1) < self.recipe.band_masking) * torch.rand(scenes, 1) * 0.7
         rough = bands + (torch.rand(len(bands), 1, len(band)) - 0.5) * roughness
         return (rough * ((band < first) | (band >= first + width))).to(bands.dtype)
+
+
+class ColourAwareNetwork(Network):
+    """The mean spectrum's rough shape, whatever its level, adds to `contact` and `audible`, and to no finding."""
+
+    to_outputs: Tensor
+
+    def __init__(self, recipe: Recipe, outputs: int) -> None:
+        super().__init__(recipe, outputs)
+        self.air = nn.Sequential(nn.Linear(_SHAPE_MFCCS, 16), nn.ReLU(), nn.Linear(16, 1), nn.Tanh())
+        to_outputs = torch.zeros(1, outputs)
+        to_outputs[0, PHASES : PHASES + 2] = _LARGEST_BY_COLOUR
+        self.register_buffer("to_outputs", to_outputs, persistent=False)
+
+    def forward(self, features: Tensor, state: State = None) -> tuple[Tensor, State]:
+        logits, state = super().forward(features, state)
+        shape = features[..., self.columns + 1 : self.columns + 1 + _SHAPE_MFCCS]
+        return logits + self.air(shape / (_DB_PER_UNIT * self.bands**0.5)) @ self.to_outputs, state
+
+
+def network_for(recipe: Recipe, outputs: int) -> Network:
+    return (ColourAwareNetwork if recipe.reads_colour else Network)(recipe, outputs)

@@ -18,7 +18,7 @@ class Convolution(nn.Module):
         super().__init__()
         self.places, self.channels, self.steps, self.reach = places, channels, steps, reach
         self.mix = nn.Linear(steps * reach * channels, outputs)
-        self.places_out, self.past_size = (places - reach) // 2 + 1, (steps - 1) * places * channels
+        self.places_out, self.past_shape = (places - reach) // 2 + 1, ((steps - 1) * places, channels)
 
     def forward(self, values: Tensor) -> Tensor:
         """Of shape (scenes, time, places, channels)."""
@@ -28,7 +28,7 @@ class Convolution(nn.Module):
 
     def step(self, values: Tensor, past: Tensor, moments: Tensor) -> tuple[Tensor, Tensor]:
         """The same for a stream, as rows of channels. `moments` is a column of 0, 1, 2 and so on."""
-        padded = torch.cat([past.view(-1, self.channels), values])
+        padded = torch.cat([past, values])
         taps = [
             step * self.places + 2 * place + near
             for place in range(self.places_out)
@@ -54,7 +54,7 @@ class Patches(nn.Module):
             for spec in specs[1:]
         ]
         self.layers = nn.ModuleList(layer for pair in self.views for layer in pair)
-        self.past_sizes = [layer.past_size for pair in self.views for layer in pair]
+        self.past_shapes = [layer.past_shape for pair in self.views for layer in pair]
         self.columns = [spec.n_mels * count for spec, count in zip(specs, self.per_frame, strict=True)]
         self.outputs = _COARSE_BANDS + sum(2 * last.mix.out_features for _, last in self.views)
         groups = torch.arange(self.bands) * _COARSE_BANDS // self.bands
@@ -91,7 +91,7 @@ class Patches(nn.Module):
             )
             for layer in layers:
                 values, past = layer.step(values, next(pasts), moments)
-                kept.append(past.view(-1))
+                kept.append(past)
             values = values.view(-1, count * layer.places_out, layer.mix.out_features)
             parts += [values.amax(1), values.mean(1)]
         return torch.cat(parts, -1), kept

@@ -31,6 +31,7 @@ class Recipe(Settings):
     dilations: list[PositiveInt] = Field(min_length=1, max_length=64)
     dropout: float = Field(ge=0, lt=1)
     band_masking: Chance
+    reads_colour: bool = False
     steps: int = Field(ge=1, le=1_000_000)
     batch: int = Field(ge=1, le=1024)
     scene_frames: int = Field(ge=150, le=3000)

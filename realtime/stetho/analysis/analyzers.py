@@ -34,20 +34,26 @@ class Analyzers:
         self.mode, self.input_rate, self._models = mode, input_rate, models_for(mode, model)
         self.samples_seen = self.channel = 0
         self._by_channel: dict[int, dict[str, Analyzer]] = {0: {}}
+        self._chosen: tuple[str, dict[int, list[Analyzer]]] = (mode, {})
         self._liveliness: Liveliness | None = None
         self._shown = modes_in(mode)[0]
         checked_rate("input_rate", input_rate)
 
     def _running(self, channel: int) -> list[Analyzer]:
         """Those of the current modes, moved up to now."""
-        known, running = self._by_channel[channel], []
-        for mode in modes_in(self.mode):
-            if mode not in known:
-                known[mode] = Analyzer(mode, self.input_rate, self._models.get(mode), alone=self.mode != BOTH)
-            if (missed := self.samples_seen - known[mode].samples_seen) > 0:
-                known[mode].skip(missed)
-            running.append(known[mode])
-        return running
+        if self._chosen[0] != self.mode:
+            self._chosen = (self.mode, {})
+        if channel not in self._chosen[1]:
+            known = self._by_channel[channel]
+            for mode in modes_in(self.mode):
+                if mode not in known:
+                    known[mode] = Analyzer(
+                        mode, self.input_rate, self._models.get(mode), alone=self.mode != BOTH
+                    )
+                if (missed := self.samples_seen - known[mode].samples_seen) > 0:
+                    known[mode].skip(missed)
+            self._chosen[1][channel] = [known[mode] for mode in modes_in(self.mode)]
+        return self._chosen[1][channel]
 
     @property
     def remarks(self) -> list[str]:
@@ -55,7 +61,10 @@ class Analyzers:
         return [remark for one in running for remark in (one.model.caveat, *one.remarks) if remark]
 
     def push(self, samples: ArrayLike) -> Update:
-        return self._answer({0: [one.push(samples) for one in self._running(0)]})
+        running = self._running(0)
+        updates = [one.push(samples) for one in running]
+        self.samples_seen = running[0].samples_seen
+        return self._shown_of(updates)
 
     def skip(self, count: int) -> Update:
         return self._answer({n: [one.skip(count) for one in self._running(n)] for n in self._by_channel})
@@ -94,10 +103,16 @@ class Analyzers:
                     advice_codes=(code,),
                 )
             update.channel = self.channel + 1
+        return self._shown_of(updates)
+
+    def _shown_of(self, updates: list[Update]) -> Update:
         if len(updates) == 1:
             return updates[0]
-        shown = max(updates, key=self._plainness)
-        self._shown, shown.beside = shown.mode, tuple(update for update in updates if update is not shown)
+        first, second = updates
+        shown, other = (
+            (first, second) if self._plainness(first) > self._plainness(second) else (second, first)
+        )
+        self._shown, shown.beside = shown.mode, (other,)
         return shown
 
     def _plainness(self, update: Update) -> tuple[bool, float, bool, bool]:

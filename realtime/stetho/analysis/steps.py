@@ -1,11 +1,10 @@
-"""Holds sound back until it completes a few frames: a step of the network costs about as much for three as for one."""
+"""Holds sound back until it completes the frames of a step of the network."""
 
 import numpy as np
 
 from stetho.arrays import Floats
 from stetho.dsp.spec import FeatureSpec
-
-STEP_FRAMES = 3  # one more would put a heart sound's event over 300 ms after its end
+from stetho.models.model import STEP_FRAMES
 
 
 class Steps:

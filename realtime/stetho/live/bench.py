@@ -10,13 +10,12 @@ import numpy as np
 
 from stetho.advice import Advice
 from stetho.analysis.analyzer import Analyzer
-from stetho.analysis.steps import STEP_FRAMES
 from stetho.analysis.tracker import Tracker
 from stetho.arrays import Floats
 from stetho.dsp.frontend import resampler_for
 from stetho.dsp.resample import Resampler
 from stetho.findings import findings_of
-from stetho.models.model import Model, ModelStream
+from stetho.models.model import STEP_FRAMES, Model, ModelStream
 from stetho.pipeline import Pipeline
 from stetho.results import Update
 from stetho.sinks import Sink

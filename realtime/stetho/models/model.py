@@ -1,7 +1,10 @@
 """A trained model: a stateful ONNX step, with its features, labels and thresholds inside the file."""
 
 import hashlib
-from functools import cache, cached_property
+import math
+from collections.abc import Callable
+from functools import cache, cached_property, partial
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -17,26 +20,40 @@ from stetho.models.features import stacked_width
 onnxruntime.disable_telemetry_events()  # in case a program loaded it before stetho
 
 LARGEST_FILE_BYTES = 100_000_000
+# A step costs about as much for three frames as for one. A fourth would put a heart sound's event past 300 ms.
+STEP_FRAMES = 3
 
 
 def _version_of(graph: bytes) -> str:
     return hashlib.sha256(graph).hexdigest()[:12]
 
 
+def _open(graph: bytes, frames: int | None = None) -> onnxruntime.InferenceSession:
+    """Told the number of frames, it works out all indices once. The bits are the same."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1  # a pool would spin between calls
+    options.log_severity_level = 4
+    if frames:
+        options.add_free_dimension_override_by_name("frames", frames)
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
 class Model:
     """The weights and their card. It holds no stream's state, so any number of streams can share it."""
 
     def __init__(self, graph: bytes, name: str = "model") -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1  # a pool would spin between calls
-        options.log_severity_level = 4
-        self.name, self.version = name, _version_of(graph)
+        self.name, self.version, self._graph = name, _version_of(graph), graph
         try:
-            self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+            self._session = _open(graph)
             self.card = ModelCard.from_json(self._session.get_modelmeta().custom_metadata_map[METADATA_KEY])
-            self.state_size: int = self._session.get_inputs()[1].shape[0]
+            _, *pasts = self._session.get_inputs()
+            self._inputs = ["features", *(past.name for past in pasts)]
+            self._outputs = [output.name for output in self._session.get_outputs()]
+            self._past_shapes = [past.shape for past in pasts]
+            if sum(math.prod(shape) for shape in self._past_shapes) > LARGEST_FILE_BYTES:
+                raise InvalidValueError("its state is too large")
             features = np.zeros((1, 2 * stacked_width(self.card.specs)), np.float32)
-            logits, _ = self.step(features, np.zeros(self.state_size, np.float32))
+            logits, *_ = self.step(features, self.empty_state())
             if logits.shape != (1, len(self.card.labels)) or not np.isfinite(logits).all():
                 raise InvalidValueError("its outputs do not match its labels")
         except Exception as error:  # ONNX Runtime's errors share no narrower base
@@ -57,9 +74,25 @@ class Model:
             return None
         return experimental_text(self.card.score)
 
-    def step(self, features: Floats, state: Floats) -> tuple[Floats, Floats]:
-        logits, state = self._session.run(("logits", "next_state"), {"features": features, "state": state})
-        return logits, state
+    def empty_state(self) -> list[Floats]:
+        return [np.zeros(shape, np.float32) for shape in self._past_shapes]
+
+    def step(self, features: Floats, state: list[Floats]) -> list[Floats]:
+        """The logits, then the next state."""
+        return self._session.run(self._outputs, dict(zip(self._inputs, (features, *state), strict=True)))
+
+    @cached_property
+    def _live_session(self) -> onnxruntime.InferenceSession:
+        return _open(self._graph, STEP_FRAMES)
+
+    def bound_step(self, inputs: list[Floats], outputs: list[Floats]) -> Callable[[], None]:
+        """The same for STEP_FRAMES, from and into these very arrays, which spares the setting up."""
+        binding, wrap = self._live_session.io_binding(), onnxruntime.OrtValue.ortvalue_from_numpy
+        for name, array in zip(self._inputs, inputs, strict=True):
+            binding.bind_ortvalue_input(name, wrap(array))
+        for name, array in zip(self._outputs, outputs, strict=True):
+            binding.bind_ortvalue_output(name, wrap(array))
+        return partial(self._live_session.run_with_iobinding, binding)
 
 
 def shipped_path(mode: str) -> Path:
@@ -94,14 +127,35 @@ class ModelStream:
     """One stream through a model: features in, one row of logits for each frame out."""
 
     def __init__(self, model: Model) -> None:
-        self._model, self._state = model, np.zeros(model.state_size, np.float32)
-        self._early_rows = model.card.lag_frames
+        self._model, self._early_rows = model, model.card.lag_frames
+        self._state, self._spare = model.empty_state(), model.empty_state()
+        self._features = np.zeros((STEP_FRAMES, 2 * stacked_width(model.card.specs)), np.float32)
+        self._logits = np.zeros((STEP_FRAMES, len(model.card.labels)), np.float32)
+        self._bound: list[Callable[[], None]] = []
+
+    def _live_step(self, features: Floats) -> Floats:
+        """Two states take turns, each written from the other."""
+        if not self._bound:
+            self._bound = [
+                self._model.bound_step([self._features, *before], [self._logits, *after])
+                for before, after in permutations([self._state, self._spare])
+            ]
+        self._features[:] = features
+        self._bound[0]()
+        self._bound.reverse()
+        self._state, self._spare = self._spare, self._state
+        return self._logits.copy()
 
     def logits(self, features: Floats) -> Floats:
         """Over all calls, row i describes frame i: rows about the time before the stream are dropped."""
-        if not len(features):
-            return np.zeros((0, len(self._model.card.labels)), np.float32)
-        logits, self._state = self._model.step(features, self._state)
-        dropped = min(self._early_rows, len(logits))
-        self._early_rows -= dropped
-        return logits[dropped:]
+        if len(features) == STEP_FRAMES:
+            logits = self._live_step(features)
+        elif len(features):
+            logits, *state = self._model.step(features, self._state)
+            for kept, past in zip(self._state, state, strict=True):
+                kept[:] = past
+        else:
+            return self._logits[:0]
+        if self._early_rows:
+            logits, self._early_rows = logits[self._early_rows :], max(self._early_rows - len(logits), 0)
+        return logits
