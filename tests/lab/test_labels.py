@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,10 +11,18 @@ import soundfile
 from click.testing import CliRunner
 
 import stetho
+from browsing import check_accessible
+from stetho.analysis.placement import Weighed
+from stetho.analysis.verdicts import Conditions, Evidence
 from stetho.errors import StethoError
+from stetho.files.predictions import Predictions
 from stetho.models.model import ModelStream, load_model
 from stetho.sources.simulator import RATE, heart_sound
 from stetho_lab.cli import main
+from stetho_lab.datasets.record import Recording
+from stetho_lab.own_labels.recordings import OWN
+from stetho_lab.scoring.listening import Analysis
+from support import table
 
 pytest.importorskip("torch", reason="training needs the train extra")
 
@@ -198,3 +207,90 @@ def test_a_study_takes_own_labels_and_shows_no_published_figure(tmp_path):
         lab("predict", tmp_path / "out" / "labels.skops", tmp_path / "3.wav", "--json").stdout
     )
     assert prediction["class"] == LABEL
+
+
+@pytest.fixture(scope="module")
+def calibrated(tmp_path_factory, own_cache):
+    """It learns nothing, so it hears as the shipped model does. Two files have the wrong label."""
+    folder = tmp_path_factory.mktemp("calibrated")
+    clinic, labels = write_clinic(folder, range(24), "murmur"), folder / "labels.csv"
+    wrong = labels.read_text().replace("p2,normal", "p2,murmur").replace("p3,murmur", "p3,normal")
+    labels.write_text(wrong)
+    settings = ("steps=1", "folds=2", "learning_rate=0", "false_alarms=0.2")
+    result = lab("train", "heart", *clinic, "--start-from", "shipped", "--out", folder / "out", *settings)
+    assert result.exit_code == 0, result.output
+    return folder, clinic
+
+
+def test_train_scores_the_shipped_model_as_evaluate_does_and_forces_no_guess(calibrated, tmp_path):
+    folder, clinic = calibrated
+    scores = json.loads((folder / "out/scores.json").read_text())["tasks"]["heart"]["streaming"]
+    evaluated = figures(lab("evaluate", "heart", *clinic, "--json", "--out", tmp_path / "a.html"))
+    assert list(scores) == ["verdicts", "shipped", "difference"]
+    assert scores["shipped"] == {name: figure["value"] for name, figure in evaluated.items()}
+    assert scores["difference"] == pytest.approx(
+        {n: scores["verdicts"][n] - v for n, v in scores["shipped"].items()}
+    )
+    rows = [row for row in table(folder / "out/heart.predictions.csv") if row["model"] == "streaming"]
+    right = [row["verdict"] == "present" for row in rows if row["label"] == "present"]
+    assert len(rows) == 24 and scores["verdicts"]["murmur: sensitivity"] == np.mean(right)
+
+
+def test_a_model_is_calibrated_only_with_enough_patients(calibrated, model):
+    fitted, plain = (
+        load_model("heart", path).card.thresholds for path in (calibrated[0] / "out/heart.onnx", model)
+    )
+    assert 0 < fitted["murmur_scale"] != 1 and fitted["murmur_absent"] < 0 < fitted["murmur_present"]
+    assert fitted["noisy"] == load_model("heart").card.thresholds["noisy"]
+    assert plain[f"{LABEL}_scale"] == 1 and "is not calibrated" in (model.parent / "study.html").read_text(
+        "utf-8"
+    )
+
+
+def test_a_model_that_learnt_nothing_clears_nobody():
+    from stetho_lab.own_labels.calibration import fitted
+    from stetho_lab.own_labels.export import label_card
+    from stetho_lab.own_labels.training import label_recipe
+
+    def analysis(n):
+        recording = Recording(OWN, Path(), str(n), findings={"rub": n < 6})
+        weighed = Weighed(Conditions(10, -5, 0), {"rub": Evidence(n / 60)})
+        return Analysis(recording, None, [], {}, True, [weighed])
+
+    found = fitted(
+        "rub", list(map(analysis, range(60))), label_recipe("heart", 0, {}), label_card("heart", ["rub"]), 5
+    )
+    assert found["rub_scale"] > 0 and found["rub_absent"] < found["rub_bias"] - 1 < found["rub_present"]
+
+
+def test_the_worst_errors_are_the_wrong_labels_and_corrections_feed_the_next_run(calibrated, tmp_path):
+    clinic = calibrated[1]
+    lab("evaluate", "heart", *clinic, "--out", tmp_path / "a.html")
+    predictions = Predictions.read(tmp_path / "a.predictions.json")
+    assert len(predictions.files) == 24 and {one.file for one in predictions.errors[:2]} == {"2.wav", "3.wav"}
+    (tmp_path / "fixed.csv").write_text("file,patient,label\n2.wav,p2,normal\n3.wav,p3,murmur")
+    lab("evaluate", "heart", *clinic, "--labels", tmp_path / "fixed.csv", "--out", tmp_path / "b.html")
+    assert Predictions.read(tmp_path / "b.predictions.json").errors == predictions.errors[2:]
+    assert "never overwritten" in lab("evaluate", "heart", *clinic, "--out", tmp_path / "b.htm").stderr
+    for text, message in (("[]", "holds no predictions"), ('{"type": "predictions", "version": 2}', "newer")):
+        (tmp_path / "c.json").write_text(text)
+        with pytest.raises(StethoError, match=message):
+            Predictions.read(tmp_path / "c.json")
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_the_page_reads_by_itself_at_any_width(calibrated, browser, width):
+    with browser.new_page(viewport={"width": width, "height": 800}, is_mobile=width < 500) as page:
+        page.goto((calibrated[0] / "out/study.html").as_uri())
+        page.locator("stetho-viewer canvas").first.wait_for()
+        for words in (
+            "Scored",
+            "the shipped heart.onnx",
+            "unsure verdict counts as wrong",
+            "Not a medical device",
+        ):
+            assert words in page.inner_text("main")
+        sizes = page.eval_on_selector_all("figure img", "all => all.map(i => [i.width, i.naturalWidth])")
+        assert len(sizes) >= 5 and all(shown == drawn <= width - 32 for shown, drawn in sizes)
+        assert page.evaluate("innerWidth") == width and page.locator("mark.worst").count()
+        check_accessible(page)

@@ -16,6 +16,7 @@ from stetho_lab.cli import options
 @options.mode
 @options.data
 @options.labels
+@options.rename
 @click.option(
     "--run", type=click.Path(path_type=Path), help="A folder made by `train`.  [default: the shipped run]"
 )
@@ -27,7 +28,8 @@ from stetho_lab.cli import options
 def command(
     mode: str,
     data: Path,
-    labels: Path | None,
+    labels: tuple[Path, ...],
+    renames: tuple[str, ...],
     run: Path | None,
     model: Path | None,
     out: Path | None,
@@ -35,7 +37,7 @@ def command(
     blind: bool,
     jobs: int | None,
 ) -> None:
-    """Score a model on patients that it never heard, and write a page of plots."""
+    """Score a model on patients that it never heard, and write a page of plots and errors."""
     if (model and not labels) or (run and labels):
         raise ChoiceError("--model goes with --labels, and --run without it")
     if blind and (labels or mode != "lung"):
@@ -49,20 +51,30 @@ def command(
         from stetho.files.storage import check_unused, timestamp, write_new
         from stetho_lab.cli import own
         from stetho_lab.datasets import read_for_mode
+        from stetho_lab.scoring import errors
         from stetho_lab.scoring.runs import Run, cached_model
 
-    out = check_unused(out or Path("runs") / f"{mode}-{timestamp()}.html")
-    about = {}
+    out, data = out or Path("runs") / f"{mode}-{timestamp()}.html", data.resolve()
+    for path in (out, *errors.paths_beside(stem := out.with_suffix(""))):
+        check_unused(path)
+    about, others = {}, {}
     with parallel_config(n_jobs=jobs or -1):
-        if labels:
-            page = own.evaluate(mode, data, labels, model)
+        if own_labels := own.Labels.given(data, labels, renames):
+            page, comparison = own.evaluate(mode, own_labels, model)
+            analyses, others = comparison.own, {comparison.shipped_name: comparison.shipped}
         else:
             evaluation, opened = import_module(f"stetho_lab.evaluation.{mode}"), Run.open(mode, run)
             about["model"] = cached_model(opened.model_path).identity
-            page = evaluation.evaluate(
+            page, analyses = evaluation.evaluate(
                 read_for_mode(data, mode, say), opened, **({"blind": True} if blind else {})
             )
-    write_new(out, page.html())
+    page.add_data(data, labels)
+    predictions = errors.stamped(page.about["Model"], data, labels, errors.predictions_of(analyses, data))
+    errors.add_worst_errors(page, predictions, stem)
+    beside = {name: errors.predictions_of(some, data) for name, some in others.items() if some}
+    files = {out: page.html(), **errors.files_of(stem, predictions, beside)}
+    for path, text in files.items():
+        write_new(path, text)
     if as_json:
         for title, figures in page.figures.items():
             for figure in figures:
@@ -73,4 +85,4 @@ def command(
             for row in rows:
                 table.add_row(*map(printable, row))
             Console(markup=False, emoji=False).print(table)
-    say(f"Wrote {out}")
+    say(f"Wrote {', '.join(map(str, files))}")

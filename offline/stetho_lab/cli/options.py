@@ -1,4 +1,4 @@
-"""Options that `train` and `evaluate` share."""
+"""Options that `train`, `evaluate` and `study` share."""
 
 from pathlib import Path
 
@@ -17,7 +17,16 @@ data = click.option(
 )
 labels = click.option(
     "--labels",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A CSV of file, patient and label, for your own recordings.",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="For your own recordings: a CSV or XLSX of file, patient and label, or Audacity's label files or their "
+    "folder. It can be repeated, and later ones correct earlier ones.",
+)
+rename = click.option(
+    "--rename",
+    "renames",
+    multiple=True,
+    metavar="YOURS=OURS",
+    help="With --labels: our name for one of your columns or labels, such as AS=murmur. It can be repeated.",
 )
 jobs = click.option("--jobs", type=click.IntRange(1), help="Processes to use.  [default: one for each core]")

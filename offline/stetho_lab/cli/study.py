@@ -64,6 +64,7 @@ def _workers(jobs: int | None, cluster: str | None) -> Iterator[None]:
 )
 @options.data
 @options.labels
+@options.rename
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="[default: a new folder in runs/]"
 )
@@ -80,7 +81,8 @@ def command(
     name: str,
     overrides: tuple[str, ...],
     data: Path,
-    labels: Path | None,
+    labels: tuple[Path, ...],
+    renames: tuple[str, ...],
     out: Path | None,
     only: tuple[str, ...],
     quick: bool,
@@ -95,16 +97,24 @@ def command(
     with needing_extra("lab"):
         from stetho.files.storage import timestamp
         from stetho_lab.cache import default_folder
-        from stetho_lab.cli.own import read_and_warn
+        from stetho_lab.cli.own import Labels
         from stetho_lab.studies.cohort import Library
         from stetho_lab.studies.config import load_study
         from stetho_lab.studies.results import run_into
 
         study = load_study(name, overrides, quick, only)
-        own, warnings = read_and_warn(data, labels) if labels else (None, [])
+        own_labels = Labels.given(data, labels, renames)
+        own, warnings = own_labels.read() if own_labels else (None, [])
         warnings += ["This was a --quick run: its scores mean little."] * quick
         out = out or Path("runs") / f"{Path(name).stem}-{timestamp()}"
         with _workers(jobs, cluster):
             click.echo(
-                run_into(out, study, Library(data, own), (cache or default_folder()).resolve(), warnings, say)
+                run_into(
+                    out,
+                    study,
+                    Library(data, own, labels),
+                    (cache or default_folder()).resolve(),
+                    warnings,
+                    say,
+                )
             )

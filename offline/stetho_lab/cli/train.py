@@ -13,6 +13,7 @@ from stetho_lab.cli import options
 @options.mode
 @options.data
 @options.labels
+@options.rename
 @click.option("--start-from", metavar="shipped|MODEL", help="With --labels: the weights to begin with.")
 @click.option("--recipe", type=click.Path(path_type=Path), help="A YAML recipe in place of the shipped one.")
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="[default: runs/MODE]")
@@ -21,7 +22,8 @@ from stetho_lab.cli import options
 def command(
     mode: str,
     data: Path,
-    labels: Path | None,
+    labels: tuple[Path, ...],
+    renames: tuple[str, ...],
     start_from: str | None,
     recipe: Path | None,
     out: Path | None,
@@ -44,7 +46,7 @@ def command(
         from stetho_lab.training.recipe import load_recipe
 
     with parallel_config(n_jobs=jobs or -1):
-        if labels:
-            return own.train(mode, data, labels, start_from, out, overrides)
+        if own_labels := own.Labels.given(data, labels, renames):
+            return own.train(mode, own_labels, start_from, out, overrides)
         run = train(load_recipe(mode, recipe, parse_overrides(overrides)), data, out, say)
     say(f"Wrote {run.model_path}. Score it with: stetho-lab evaluate {mode} --data {data} --run {out}")

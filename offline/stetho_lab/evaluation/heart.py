@@ -9,6 +9,7 @@ from stetho.results import Verdict, combine_verdicts, gravest
 from stetho_lab.datasets import circor, physionet, yaseen
 from stetho_lab.datasets.record import Recording
 from stetho_lab.evaluation import beats, robustness
+from stetho_lab.scoring import plots
 from stetho_lab.scoring.figures import Figure, figure
 from stetho_lab.scoring.listening import (
     Analysis,
@@ -169,8 +170,9 @@ def _by_group(analyses: Sequence[Analysis], group_of: Callable[[Recording], str]
     return [one for name in sorted(groups) for one in verdict_figures(name, groups[name], "murmur")]
 
 
-def evaluate(recordings: Sequence[Recording], run: Run) -> Page:
-    stranger, page = run.stranger_to_patient, Page("Heart model")
+def evaluate(recordings: Sequence[Recording], run: Run) -> tuple[Page, list[Analysis]]:
+    """The page, and what was made of each recording that its murmur figures count."""
+    stranger, page = run.stranger_to_patient, Page("Heart model", run.description)
     grown = [one for one in recordings if one.dataset is physionet.DATASET]
     children = hear_all([one for one in recordings if one.dataset is circor.DATASET], stranger, block_s=1)
     unseen = hear_all([one for one in grown if one.source in "ac"], run.stranger_to_source)
@@ -217,15 +219,19 @@ def evaluate(recordings: Sequence[Recording], run: Run) -> Page:
         + robustness.never_averaged_away(children, "murmur", run)
         + robustness.changed_verdicts(children[::2], run),
     )
-    page.add_roc({"CirCor": scored(children, "murmur"), "adults, unseen source": scored(adults, "murmur")})
-    page.add_calibration({"CirCor": scored(children, "murmur")})
+    page.add_heading("Plots")
+    plots.add_curves(page, {"CirCor": children, "Adults, unseen source": adults}, "murmur")
     visits = [(RIGHT_ANSWERS[truth][0], verdict) for _, truth, verdict in _visits(children, gravest)]
-    page.add_confusion("Patients, by the every-site rule", visits, ("present", "unsure", "absent"))
-    page.add_seconds_heard(children)
-    for group in ("age", "site", "murmur grade"):
-        page.add_figures(f"By {group}", _by_group(children, lambda one, group=group: one.groups[group]))  # type: ignore[misc]
-    page.add_figures(
-        "By source", _by_group([*children, *adults], lambda one: f"{one.dataset.name} {one.source}".strip())
+    plots.add_confusion(page, "Patients, by the every-site rule", visits, plots.VERDICTS, "murmur")
+    plots.add_seconds_heard(page, "CirCor", children, "murmur")
+    by_group = {
+        name: _by_group(children, lambda one, name=name: one.groups[name])  # type: ignore[misc]
+        for name in ("age", "site", "murmur grade")
+    }
+    by_group["source"] = _by_group(
+        [*children, *adults], lambda one: f"{one.dataset.name} {one.source}".strip()
     )
-    page.add_figures("By adult diagnosis", _by_group(adults, lambda one: one.groups["diagnosis"]))
-    return page
+    by_group["adult diagnosis"] = _by_group(adults, lambda one: one.groups["diagnosis"])
+    for name, figures in by_group.items():
+        page.add_figures(f"By {name}", figures, compared=("sensitivity", "specificity"))
+    return page, [*children, *adults]

@@ -11,7 +11,7 @@ from stetho.sources import simulator
 from stetho_lab.datasets import circor, icbhi, kauh, rrujo, sprsound
 from stetho_lab.datasets.record import DataSet, Recording, Span
 from stetho_lab.evaluation import breaths, robustness, slow_breaths
-from stetho_lab.scoring import listening, metrics
+from stetho_lab.scoring import listening, metrics, plots
 from stetho_lab.scoring.figures import Figure, figure
 from stetho_lab.scoring.listening import Analysis, hear_all, scored, share, verdict_figures, verdict_shares
 from stetho_lab.scoring.metrics import auroc, median
@@ -149,27 +149,24 @@ def figures(
     ], heard
 
 
-def evaluate(recordings: Sequence[Recording], run: Run, blind: bool = False) -> Page:
-    page = Page("Lung model")
+def evaluate(recordings: Sequence[Recording], run: Run, blind: bool = False) -> tuple[Page, list[Analysis]]:
+    """The page, and what was made of each recording that its findings' figures count."""
+    page = Page("Lung model", run.description)
     found, heard = figures(recordings, run, on_test=not blind)
     children, adults, unseen = heard.values()
     page.add_figures("Held-out training patients" if blind else "Test patients", found)
-    page.add_roc(
-        {f"{title}, {name}": scored(some, name) for title, some in heard.items() for name in FINDINGS}
-    )
-    page.add_calibration({name: scored(children, name) for name in FINDINGS})
+    everything = [*children, *adults, *unseen]
+    page.add_heading("Plots")
     for name in FINDINGS:
-        known = (h for some in heard.values() for h in some if h.recording.findings)
-        pairs = [
-            ("present" if h.recording.findings[name] else "absent", h.summary.findings[name].verdict)
-            for h in known
-        ]
-        page.add_confusion(f"Recordings, {name}", pairs, ("present", "unsure", "absent"))
-    page.add_seconds_heard(children)
+        plots.add_curves(page, heard, name)
+        plots.add_verdicts(page, everything, name)
+        plots.add_seconds_heard(page, "SPRSound", children, name)
     devices = defaultdict(list)
     for analysis in (*adults, *unseen):
         devices[f"{analysis.recording.dataset.name} {analysis.recording.source}"].append(analysis)
     page.add_figures(
-        "By device", [one for name in sorted(devices) for one in _finding_figures(name, devices[name])]
+        "By device",
+        [one for name in sorted(devices) for one in _finding_figures(name, devices[name])],
+        compared=[f"{name}: {measure}" for name in FINDINGS for measure in ("sensitivity", "specificity")],
     )
-    return page
+    return page, everything

@@ -1,24 +1,18 @@
 """Scores any model against a user's own labels."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import onnxruntime
 
 from stetho.errors import StethoError
-from stetho.findings import kind_of
 from stetho.models.model import load_model, shipped_path
 from stetho_lab.cache import file_digest
 from stetho_lab.datasets.record import Recording
-from stetho_lab.scoring.figures import Figure, figure
-from stetho_lab.scoring.listening import Analysis, hear_all, scored, verdict_figures
-from stetho_lab.scoring.metrics import auroc
+from stetho_lab.own_labels.comparison import Comparison, hear_as_labelled, names_in
 from stetho_lab.scoring.page import Page
-from stetho_lab.scoring.text import users_text_in_plots
 
 HEARD_KEY = "stetho_lab.heard"
-_VERDICTS = ("present", "absent", "unsure")
 
 
 def digests_heard_by(model_path: Path) -> set[str]:
@@ -37,76 +31,33 @@ def _strangers(recordings: list[Recording], model_path: Path, warnings: list[str
     return strangers or recordings
 
 
-def _figures(name: str, analyses: Sequence[Analysis]) -> list[Figure]:
-    unsure = [(h.patient, h.summary.findings[name].verdict == "unsure") for h in analyses]
-    return [
-        *figure(f"{name}: AUROC", scored(analyses, name), auroc),
-        *verdict_figures(name, analyses, name),
-        *figure(f"{name}: unsure", unsure, unit="%"),
-    ]
-
-
-def _marked_events(name: str, analyses: Sequence[Analysis]) -> list[Figure]:
-    rows = [
-        (h.patient, any(e.type == name and e.start_s < end_s and start_s < e.end_s for e in h.summary.events))
-        for h in analyses
-        for start_s, end_s, label in h.recording.spans
-        if label.casefold() == name
-    ]
-    return figure(f"{name}: marked events that the model also marks", rows, unit="%")
-
-
 def evaluate_labels(
     mode: str, recordings: list[Recording], model_path: Path | None, warnings: list[str]
-) -> Page:
+) -> tuple[Page, Comparison]:
     """Adds its own warnings to those given. The page shows them all."""
     model, path = load_model(mode, model_path), (model_path or shipped_path(mode)).resolve()
-    given = {label.casefold(): label for label in recordings[0].findings}
-    # A file of nothing but normal recordings still shows how often each finding is raised falsely.
-    names = [name for name in model.card.findings if name.casefold() in given or not given]
-    if not names:
+    if not (given := sorted({label for one in recordings for label in one.findings})):
+        # A table of nothing but normal recordings still shows how often each finding is raised falsely.
+        given = list(model.card.findings)
+        recordings = [replace(one, findings=dict.fromkeys(given, False)) for one in recordings]
+    if not (names := names_in(path, given)):
         raise StethoError(
-            f"{model.name} reports {', '.join(model.card.findings)}, "
-            f"but the labels are {', '.join(given.values())}; "
-            "rename them to match, or train a model on them"
+            f"{model.name} reports {', '.join(model.card.findings)}, but the labels are {', '.join(given)}; "
+            f"say which is which, as in --rename '{given[0]}={model.card.findings[0]}', or train a model on them"
         )
-    if others := [label for key, label in given.items() if key not in map(str.casefold, names)]:
+    if others := [label for label in given if label not in names]:
         warnings.append(
-            f"The model does not report {', '.join(others)}. Those count as without {' or '.join(names)}."
+            f"The model does not report {', '.join(others)}. Those count as without {' or '.join(names)}, "
+            f"unless you give the likes of --rename '{others[0]}={next(iter(names))}'."
         )
-    relabelled = [
-        replace(
-            one, findings={name: one.findings.get(given.get(name.casefold(), ""), False) for name in names}
-        )
-        for one in _strangers(recordings, path, warnings)
-    ]
-    analyses = hear_all(relabelled, lambda recording: path)
-
-    page = Page(f"{model.name} on your labels")
+    analyses = hear_as_labelled(_strangers(recordings, path, warnings), lambda _: path, names)
+    comparison = (
+        Comparison.with_shipped(mode, list(names), analyses)
+        if model.caveat
+        else Comparison(mode, list(names), analyses, [])
+    )
+    page = Page(f"{model.name} on your labels", model.identity)
     for text in filter(None, [model.caveat, *warnings]):
         page.add_text(text)
-    page.add_text(
-        f"{len(analyses)} recordings of {len({h.patient for h in analyses})} patients. "
-        "An unsure verdict counts as wrong in sensitivity and specificity."
-    )
-    timed = [name for name in names if kind_of(name, mode).mark]
-    page.add_figures(
-        "All recordings",
-        [one for name in names for one in _figures(name, analyses)]
-        + [one for name in timed for one in _marked_events(name, analyses)],
-    )
-    with users_text_in_plots():
-        page.add_roc({name: scored(analyses, name) for name in names})
-        for name in names:
-            pairs = [
-                (_VERDICTS[not h.recording.findings[name]], h.summary.findings[name].verdict)
-                for h in analyses
-            ]
-            page.add_confusion(name, pairs, _VERDICTS)
-    devices = sorted({one.source for one in relabelled})
-    for device in devices if len(devices) > 1 else ():
-        some = [h for h in analyses if h.recording.source == device]
-        page.add_figures(
-            f"Device {device or 'not given'}", [one for name in names for one in _figures(name, some)]
-        )
-    return page
+    comparison.add_to(page)
+    return page, comparison

@@ -6,9 +6,8 @@ The shipped half is untouched, so beats, rates, quality and abstaining on noise 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-import numpy as np
 import onnx
-from onnx import compose, helper, numpy_helper
+from onnx import compose, helper
 
 from stetho.errors import StethoError
 from stetho.models.card import MOST_FINDINGS, ModelCard
@@ -19,7 +18,8 @@ from stetho_lab.training.export import to_onnx, with_card
 from stetho_lab.training.network import Network
 
 _PREFIX = "shipped/"
-# As log-odds. Classes are drawn equally often in training, so a verdict needs about three to one.
+# As log-odds. Classes are drawn equally often in training, so until it is calibrated a verdict
+# needs about three to one.
 _THRESHOLDS = {"scale": 1.0, "bias": 0.0, "present": 1.0, "absent": -1.0, "share": 0.0, "recurring": 0.0}
 
 
@@ -61,34 +61,21 @@ def beside_shipped(network: Network, card: ModelCard) -> bytes:
     """The label network's weights keep their names, so that training can go on from this file."""
     model = onnx.load_from_string(to_onnx(network))
     own, shipped = model.graph, compose.add_prefix(onnx.load(shipped_path(card.mode)), _PREFIX).graph
-    sizes = [graph.input[1].type.tensor_type.shape.dim[0].dim_value for graph in (shipped, own)]
-
-    def both(name: str) -> list[str]:
-        return [_PREFIX + name, f"labels/{name}"]
-
-    def floats(name: str, *shape: int | str) -> onnx.ValueInfoProto:
-        return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
-
+    logits = helper.make_tensor_value_info("logits", onnx.TensorProto.FLOAT, ("frames", len(card.labels)))
     nodes = [
-        helper.make_node("Split", ["state", "state_sizes"], both("state"), axis=0),
         *_renamed(shipped, {f"{_PREFIX}features": "features"}),
-        *_renamed(own, {name: both(name)[1] for name in ("state", "logits", "next_state")}),
-        helper.make_node("Concat", both("logits"), ["logits"], axis=1),
-        helper.make_node("Concat", both("next_state"), ["next_state"], axis=0),
+        *_renamed(own, {"logits": "labels/logits"}),
+        helper.make_node("Concat", [f"{_PREFIX}logits", "labels/logits"], ["logits"], axis=1),
     ]
-    graph = helper.make_graph(
-        nodes,
-        "labels",
-        [own.input[0], floats("state", sum(sizes))],
-        [floats("logits", "frames", len(card.labels)), floats("next_state", sum(sizes))],
-        [
-            *shipped.initializer,
-            *own.initializer,
-            numpy_helper.from_array(np.array(sizes, np.int64), "state_sizes"),
-        ],
-    )
+    inputs, outputs = [*own.input, *shipped.input[1:]], [logits, *own.output[1:], *shipped.output[1:]]
+    graph = helper.make_graph(nodes, "labels", inputs, outputs, [*shipped.initializer, *own.initializer])
     joined = helper.make_model(graph, opset_imports=model.opset_import, ir_version=model.ir_version)
     return with_card(joined.SerializeToString(), card)
+
+
+def with_thresholds(graph: bytes, thresholds: dict[str, float]) -> bytes:
+    card = Model(graph).card
+    return with_card(graph, replace(card, thresholds=card.thresholds | thresholds))
 
 
 def with_history(graph: bytes, score: str, heard: Iterable[str]) -> bytes:

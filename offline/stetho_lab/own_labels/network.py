@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from stetho.errors import StethoError
 from stetho.models.model import Model
-from stetho_lab.training.network import Network
+from stetho_lab.training.network import Network, State
 from stetho_lab.training.recipe import Recipe
 
 _COLOUR_PER_UNIT = 60.0  # a spectrum's coefficient n is of about this size over n
@@ -23,7 +23,7 @@ class LabelNetwork(Network):
             width = recipe.width
             self.colour = nn.Sequential(nn.Linear(self.bands - 1, width), nn.ReLU(), nn.Linear(width, width))
 
-    def forward(self, features: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor | None]:
+    def forward(self, features: Tensor, state: State = None) -> tuple[Tensor, State]:
         hidden, state = super().forward(features, state)
         if self.jitter_db is not None:
             # Coefficient 0 is the level, and is left out.

@@ -1,108 +1,149 @@
 """A user's table of labels, read as spreadsheets really save it."""
 
 import csv
-import io
-import re
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ftfy import guess_bytes
-
 from stetho.errors import StethoError
+from stetho_lab.own_labels.grids import Grid, is_workbook, readings_of, sheets_of
+from stetho_lab.own_labels.words import ANSWERS, Renames, bare, key, our_finding, tidy
 
-LARGEST_FILE_BYTES = 20_000_000
-REQUIRED = ("file", "patient", "label")
 _HEADER_WITHIN_ROWS = 50
 # A column is taken under its first name that the table has, so `label` wins over `diagnosis`.
 _NAMES = {
     "file": ("file", "filename", "filepath", "path", "audiofile", "recording", "audio"),
     "patient": ("patient", "patientid", "subject", "subjectid", "participant", "participantid"),
-    "label": ("label", "class", "finding", "diagnosis"),
+    "label": ("label", "labels", "class", "finding", "findings", "diagnosis"),
     "device": ("device", "stethoscope"),
     "start": ("starts", "start", "startsec", "startseconds", "starttime", "starttimes"),
     "end": ("ends", "end", "endsec", "endseconds", "endtime", "endtimes"),
 }
-_EMPTY = {"na", "n/a", "#n/a", "nan", "null", "?", "-", "–", "—", "#ref!", "#value!", "#name?", "#div/0!"}
+NO_CELLS = dict.fromkeys(_NAMES, "")
 
 
 class Row(NamedTuple):
+    origin: str
+    """The name of its file."""
     number: int
     """As a spreadsheet counts them."""
     cells: dict[str, str]
-    overflows: bool
+    answers: dict[str, str]
+    """Its cell in each column that is named for a finding."""
+    overflows: bool = False
 
 
-def _tidy(cell: str) -> str:
-    text = " ".join(unicodedata.normalize("NFC", cell).replace("\ufeff", "").replace("\u200b", "").split())
-    text = re.sub(r'^="(.*)"$', r"\1", text)  # how a spreadsheet is made to keep leading zeros
-    return "" if text.casefold() in _EMPTY else text
+class _Header(NamedTuple):
+    top: int
+    headings: list[str]
+    columns: dict[str, int]
 
 
-def _header_name(cell: str) -> str:
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", cell).casefold())
-
-
-def _columns(header: list[str]) -> dict[str, int]:
-    given = [_header_name(cell) for cell in header]
+def _columns(headings: list[str]) -> dict[str, int]:
+    given = list(map(bare, headings))
     found = {
         column: [given.index(name) for name in names if name in given] for column, names in _NAMES.items()
     }
     return {column: places[0] for column, places in found.items() if places}
 
 
-def _check_header(path: Path, header: list[str], columns: dict[str, int]) -> None:
-    given = [_header_name(cell) for cell in header]
-    if missing := [column for column in REQUIRED if column not in columns]:
+def _header_of(grid: Grid, renamed: Renames) -> _Header:
+    """The first row that names the most columns."""
+    candidates = [_Header(0, [], {})]
+    with suppress(csv.Error):  # under a wrong separator, quotes stand in wrong places
+        for top, cells in enumerate(islice(grid(), _HEADER_WITHIN_ROWS)):
+            headings = [renamed(tidy(cell)) for cell in cells]
+            candidates.append(_Header(top, headings, _columns(headings)))
+    return max(candidates, key=lambda header: len(header.columns))
+
+
+def _chosen(path: Path, renamed: Renames) -> tuple[Grid, _Header]:
+    grids = sheets_of(path) if is_workbook(path) else readings_of(path)
+    headers = {name: _header_of(grid, renamed) for name, grid in grids.items()}
+    fitting = [name for name, header in headers.items() if {"file", "patient"} <= header.columns.keys()]
+    if is_workbook(path) and len(fitting) > 1:
         raise StethoError(
-            f"{path} has no column named {' or '.join(missing)}; "
-            "it must be a CSV whose header names file, patient and label"
+            f"{path} has labels on the sheets {' and '.join(fitting)}; hide or delete all but one"
         )
-    if twice := [header[place] for place in columns.values() if given.count(given[place]) > 1]:
+    if not fitting:
+        best = max((header.columns for header in headers.values()), key=len, default={})
+        missing = [column for column in ("file", "patient") if column not in best]
+        raise StethoError(
+            f"{path} has no column named {' or '.join(missing)}; its header must name file, patient and label, "
+            f"or give your name for one, as in --rename YOURS={missing[0]}"
+            + ". Nor does it begin as Audacity's labels do, with start, end and label between tabs"
+            * (path.suffix == ".txt")
+        )
+    name = max(fitting, key=lambda name: len(headers[name].columns))
+    return grids[name], headers[name]
+
+
+def _check_header(path: Path, header: _Header, places: list[int]) -> None:
+    given, columns = list(map(bare, header.headings)), header.columns
+    if twice := [header.headings[place] for place in places if given.count(given[place]) > 1]:
         raise StethoError(f"{path} has two columns named {twice[0]}; keep one")
     if ("start" in columns) != ("end" in columns) or ("start" not in columns and "startms" in given):
         raise StethoError(f"{path} needs both start_s and end_s, in seconds, for timed events")
 
 
-def read_rows(path: Path) -> list[Row]:
+def _body(path: Path, grid: Grid, header: _Header, renamed: Renames) -> Iterator[tuple[int, list[str]]]:
     try:
-        if not path.is_file() or path.stat().st_size > LARGEST_FILE_BYTES:
-            raise StethoError(f"{path} is not a CSV file under {LARGEST_FILE_BYTES // 10**6} MB")
-        text, _ = guess_bytes(path.read_bytes())
-    except OSError as error:
-        raise StethoError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeError:
-        raise StethoError(f"{path} is not text; save the sheet as CSV UTF-8") from None
-
-    def reader(delimiter: str, strict: bool = False) -> Iterator[list[str]]:
-        return csv.reader(
-            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict
-        )
-
-    try:
-        # The header is the first row, under any delimiter, that names the most columns.
-        delimiter, top, header = max(
-            (
-                (d, n, cells)
-                for d in ",;\t|"
-                for n, cells in enumerate(islice(reader(d), _HEADER_WITHIN_ROWS))
-            ),
-            key=lambda candidate: len(_columns(candidate[2])),
-            default=(",", 0, []),
-        )
-        _check_header(path, header, columns := _columns(header))
-        table = list(reader(delimiter, strict=True))
+        table = list(grid())
     except csv.Error as error:
         raise StethoError(f"{path} is not a CSV ({error}); look for a quote that is never closed") from None
-    rows = []
-    for number, cells in enumerate(table[top + 1 :], top + 2):
-        if any(map(_tidy, cells)) and _columns(cells) != columns:  # joined exports repeat the header
-            named = {
-                column: _tidy(cells[place]) if place < len(cells) else "" for column, place in columns.items()
-            }
-            rows.append(Row(number, dict.fromkeys(_NAMES, "") | named, any(map(_tidy, cells[len(header) :]))))
-    if not rows:
+    first = header.columns["file"]
+    for number, row in enumerate(table[header.top + 1 :], header.top + 2):
+        if any(cells := list(map(tidy, row))):
+            cells += [""] * (len(header.headings) - len(cells))
+            if bare(renamed(cells[first])) != bare(
+                header.headings[first]
+            ):  # joined exports repeat the header
+                yield number, cells
+
+
+def _answer_columns(header: _Header, body: list[list[str]], renamed: Renames) -> dict[int, str]:
+    """Those named for our findings and, if there is no column of labels, any other of yes and no."""
+    columns = {}
+    for place, heading in enumerate(header.headings):
+        if place not in header.columns.values() and (values := {cells[place] for cells in body} - {""}):
+            if finding := our_finding(heading):
+                columns[place] = finding
+            elif (
+                heading and "label" not in header.columns and all(key(renamed(v)) in ANSWERS for v in values)
+            ):
+                columns[place] = heading
+    return columns
+
+
+def read_rows(path: Path, renamed: Renames, warn: Callable[[str], None]) -> list[Row]:
+    grid, header = _chosen(path, renamed)
+    if not (body := dict(_body(path, grid, header, renamed))):
+        _check_header(path, header, list(header.columns.values()))
         raise StethoError(f"{path} has a header but no rows")
-    return rows
+    answering, columns = _answer_columns(header, list(body.values()), renamed), header.columns
+    _check_header(path, header, [*columns.values(), *answering])
+    if answering and "label" in columns and bare(header.headings[columns["label"]]) == "diagnosis":
+        del columns["label"]  # a child with no disease can have a murmur
+    if others := [name for name in answering.values() if not our_finding(name)]:
+        warn(
+            f"Taken as findings, for their yes and no: {', '.join(others)}. --rename '{others[0]}=' leaves one out."
+        )
+    # Where only the yeses are filled in, a blank is a no.
+    blanks = {
+        place: "unknown"
+        if any(ANSWERS.get(key(renamed(cells[place]))) is False for cells in body.values())
+        else "no"
+        for place in answering
+    }
+    return [
+        Row(
+            path.name,
+            number,
+            NO_CELLS | {column: cells[place] for column, place in columns.items()},
+            {name: renamed(cells[place]) or blanks[place] for place, name in answering.items()},
+            not is_workbook(path) and any(cells[len(header.headings) :]),
+        )
+        for number, cells in body.items()
+    ]

@@ -38,9 +38,9 @@ def same_audio(
 
 def told_by_device(recordings: Sequence[Recording]) -> Iterator[tuple[str, float]]:
     """Each label that the device gives away, with the balanced accuracy of guessing it from that alone."""
-    for label in recordings[0].findings:
+    for label in sorted({name for one in recordings for name in one.findings}):
         having, lacking = (
-            Counter(r.source for r in recordings if r.findings[label] == side) for side in (True, False)
+            Counter(r.source for r in recordings if r.findings.get(label) == side) for side in (True, False)
         )
         if having and lacking:
             score = (

@@ -28,7 +28,7 @@ def label_recipe(mode: str, seed: int, changes: Tree) -> Recipe:
         raise StethoError(
             f"{fixed[0]} cannot be changed: a model of labels shares the shipped model's features"
         )
-    plain = {"seed": seed, "chances": {"move": 0, "drowned": 0}, **_SHORTER_RUN}
+    plain = {"seed": seed, "prevalence": None, "chances": {"move": 0, "drowned": 0}, **_SHORTER_RUN}
     return load_recipe(mode, changes=merged(plain, changes))
 
 

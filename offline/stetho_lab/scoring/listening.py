@@ -89,10 +89,11 @@ def called(analyses: Iterable[Analysis], finding: str, truth: bool, verdict: str
 
 
 def verdict_figures(title: str, analyses: Sequence[Analysis], finding: str) -> list[Figure]:
-    """An unsure verdict counts as wrong in both."""
+    """An unsure verdict counts as wrong in the first two."""
     return [
         *figure(f"{title}: sensitivity", called(analyses, finding, True, "present")),
         *figure(f"{title}: specificity", called(analyses, finding, False, "absent")),
+        *figure(f"{title}: false alarms", called(analyses, finding, False, "present")),
     ]
 
 

@@ -54,6 +54,10 @@ class Run:
         }
         (self.folder / "patients.json").write_text(json.dumps(content, indent=0, sort_keys=True) + "\n")
 
+    @property
+    def description(self) -> str:
+        return f"{cached_model(self.model_path).identity}, or for a patient that it heard, its fold's model"
+
     def fold_path(self, fold: int) -> Path:
         return self.folder / f"fold-{fold}.onnx"
 

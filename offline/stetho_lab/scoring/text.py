@@ -8,11 +8,22 @@ import matplotlib
 
 from stetho.errors import printable
 
+_STYLE = {
+    "text.parse_math": False,
+    "svg.fonttype": "none",  # the browser draws the text, in any script
+    "font.size": 9,
+    "figure.titlesize": 10,
+    "figure.titleweight": "bold",
+    "legend.frameon": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+
 
 @contextmanager
-def users_text_in_plots() -> Iterator[None]:
-    """A `$` starts no formula, and a script that the font lacks is no fault: the tables show it."""
-    with matplotlib.rc_context({"text.parse_math": False}), warnings.catch_warnings():
+def plot_style() -> Iterator[None]:
+    """In users' labels a `$` starts no formula, and a script that matplotlib's font lacks is no fault."""
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield
 

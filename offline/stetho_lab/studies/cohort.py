@@ -2,19 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from stetho.arrays import Integers
+from stetho.arrays import Doubles, Integers
 from stetho.errors import StethoError
 from stetho_lab.cache import file_digest, key_of
 from stetho_lab.datasets import named, read_corpus
 from stetho_lab.datasets.record import Recording
-from stetho_lab.own_labels.recordings import means_nothing_heard
+from stetho_lab.own_labels.words import means_nothing_heard
 from stetho_lab.studies.settings import Data
 
 
@@ -55,6 +55,22 @@ class Cohort:
     @cached_property
     def findings(self) -> list[str]:
         return sorted({name for case in self.cases for name in case.findings})
+
+    @cached_property
+    def labelled(self) -> list[Recording]:
+        """Each case's recording, with the findings that a live model should report."""
+        return [
+            replace(case.recording, findings={name: name in case.findings for name in self.findings})
+            for case in self.cases
+        ]
+
+    @cached_property
+    def members(self) -> Doubles:
+        """Shape (classes, findings): which findings make up each class."""
+        of_class = {case.label: case.findings for case in self.cases}
+        return np.array(
+            [[name in of_class[label] for name in self.findings] for label in self.classes], float
+        )
 
     @cached_property
     def labels(self) -> Integers:
@@ -116,8 +132,8 @@ def gather(recordings: Sequence[Recording], data: Data, seed: int) -> Cohort:
 class Library:
     """Reads each data set once. With `own` recordings, every task gets those."""
 
-    def __init__(self, root: Path, own: list[Recording] | None = None) -> None:
-        self._root, self.own = root.resolve(), own
+    def __init__(self, root: Path, own: list[Recording] | None = None, tables: Sequence[Path] = ()) -> None:
+        self.root, self.own, self.tables = root.resolve(), own, tables
         self._sets: dict[str, list[Recording]] = {}
         self._cohorts: dict[tuple[str, int], Cohort] = {}
 
@@ -129,5 +145,5 @@ class Library:
 
     def _read(self, name: str) -> list[Recording]:
         if name not in self._sets:
-            self._sets[name] = read_corpus(self._root, [named(name)])
+            self._sets[name] = read_corpus(self.root, [named(name)])
         return self._sets[name]

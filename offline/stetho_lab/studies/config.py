@@ -34,6 +34,8 @@ class Study:
     tasks: dict[str, dict[str, Row]]
     dry_run: Row | None
     """Is run on random sound before anything else."""
+    guesses: bool = True
+    """Whether its rows are also scored on their likeliest class, as the published pipelines are."""
 
 
 def _read(name: str) -> Tree:

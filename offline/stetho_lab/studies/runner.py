@@ -60,6 +60,12 @@ def run_trials(trials: Sequence[Trial], cache_folder: Path, say: Say) -> None:
     say(f"{len(tasks)} fits, {sum(path.exists() for *_, path in tasks)} of them already done")
     for (trial, split, *_), outcome in zip(tasks, in_parallel("Fitting", Trial.run_fold, tasks), strict=True):
         trial.outcomes.setdefault(split, []).append(outcome)
+    for trial in (trial for trial in trials if trial.streams):
+        from stetho_lab.studies.streaming import play_live
+
+        own = (task for task in tasks if task[0] is trial and task[1] == "patient")
+        folds = {path.with_suffix(".onnx"): fold.test for *_, fold, path in own}
+        trial.live = play_live(trial.settings, trial.cohort, folds)
 
 
 def dry_run(row: Row, library: Library, cache_folder: Path, say: Say) -> str:
@@ -102,4 +108,7 @@ def run_study(
         runnable = {name: row.model_copy(update=changes) for name, row in rows.items() if can_run(row)}
         trials[task] = prepare(runnable, library, cache_folder)
     run_trials([trial for of_task in trials.values() for trial in of_task], cache_folder, say)
+    for remark in (one for each in trials.values() for t in each if t.live for one in t.live.remarks):
+        remarks.append(remark)
+        say(remark)
     return trials, remarks

@@ -157,19 +157,17 @@ def tuned_thresholds(trials: Sequence[Trial]) -> Rows:
     return rows
 
 
-def verdicts(trials: Sequence[Trial]) -> Rows:
-    rows = [["Row", "Recordings given a verdict", "Balanced accuracy on those"]]
-    for trial in (trial for trial in trials if trial.streams):
-        judged = np.concatenate([one.judged for one in trial.outcomes["patient"]])
-        pairs = trial.by_segment("patient").pairs[judged]
-        rows.append(
-            [
-                trial.name,
-                f"{judged.mean():.0%}",
-                _text(metrics.balanced_accuracy(pairs) if len(pairs) else None),
-            ]
+def scores(trial: Trial, guesses: bool) -> dict[str, dict[str, float]]:
+    """Under each split, of the likeliest class; and for a streaming network, of its verdicts."""
+    found: dict[str, dict[str, float]] = {
+        split: measures(trial, answers_of(trial, split)) for split in trial.outcomes if guesses
+    }
+    if trial.live:
+        tables = zip(
+            ("verdicts", "shipped", "difference"), trial.live.comparison.figures.values(), strict=False
         )
-    return rows
+        found |= {title: {one.name: one.value for one in figures} for title, figures in tables}
+    return found
 
 
 def choices(trials: Sequence[Trial]) -> Rows:

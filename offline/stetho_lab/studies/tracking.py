@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from stetho_lab.studies.tables import answers_of, measures
+from stetho_lab.studies.tables import scores
 from stetho_lab.studies.trial import Trial
 
 
@@ -19,7 +19,7 @@ def _flat(tree: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
             yield re.sub(r"[^\w.-]", "_", prefix + name), str(value)
 
 
-def log_runs(store: Path, trials: dict[str, list[Trial]]) -> None:
+def log_runs(store: Path, trials: dict[str, list[Trial]], guesses: bool) -> None:
     """One experiment for each task. A row that is already there is not logged twice."""
     os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"  # it must be set before the import
     from mlflow import MlflowClient
@@ -39,12 +39,12 @@ def log_runs(store: Path, trials: dict[str, list[Trial]]) -> None:
         }
         for trial in (trial for trial in of_task if trial.name not in done):
             run = client.create_run(experiment, run_name=trial.name).info.run_id
-            scores = [
-                Metric(f"{split}.{name.lower().replace(' ', '_')}", value, get_current_time_millis(), 0)
-                for split in trial.outcomes
-                for name, value in measures(trial, answers_of(trial, split)).items()
+            metrics = [
+                Metric(f"{group}." + re.sub(r"\W+", "_", name.lower()), value, get_current_time_millis(), 0)
+                for group, values in scores(trial, guesses).items()
+                for name, value in values.items()
             ]
             client.log_batch(
-                run, scores, [Param(*pair) for pair in _flat(trial.settings.model_dump(mode="json"))]
+                run, metrics, [Param(*pair) for pair in _flat(trial.settings.model_dump(mode="json"))]
             )
             client.set_terminated(run)

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from stetho.arrays import Doubles, Floats, Integers
 from stetho_lab.cache import key_of, remembered
+from stetho_lab.own_labels.comparison import Comparison
 from stetho_lab.scoring.metrics import balanced_accuracy
 from stetho_lab.scoring.splits import Fold
 from stetho_lab.studies import classical
@@ -31,8 +32,6 @@ class Outcome:
     chosen: dict[str, Any]
     threshold: float | None
     importances: list[float]
-    judged: list[bool]
-    """For the streaming network: whether the Analyzer gave each recording a verdict."""
 
 
 class Answers(NamedTuple):
@@ -45,6 +44,15 @@ class Answers(NamedTuple):
         return np.column_stack([self.labels, self.scores.argmax(axis=1)])
 
 
+class Live(NamedTuple):
+    """How a streaming network does through the Analyzer, on the patients that each fold left out."""
+
+    comparison: Comparison
+    thresholds: dict[str, float]
+    """For the model that is fitted on everybody."""
+    remarks: list[str]
+
+
 @dataclass
 class Trial:
     name: str
@@ -54,6 +62,7 @@ class Trial:
     """The streaming network hears whole recordings: its table has one empty segment for each."""
     random_sound: bool = False
     outcomes: dict[Split, list[Outcome]] = field(default_factory=dict)
+    live: Live | None = None
 
     @property
     def streams(self) -> bool:
@@ -91,19 +100,20 @@ class Trial:
         return cache_folder / "folds" / f"{key_of(self.key, split, *(part.tolist() for part in fold))}.json"
 
     def run_fold(self, split: Split, fold: Fold, path: Path) -> Outcome:
-        stored = remembered(path, lambda: json.dumps(asdict(self._test(split, fold))).encode())
+        stored = remembered(path, lambda: json.dumps(asdict(self._test(split, fold, path))).encode())
         return Outcome(**json.loads(stored))
 
-    def _test(self, split: Split, fold: Fold) -> Outcome:
+    def _test(self, split: Split, fold: Fold, path: Path) -> Outcome:
         fitted = self.fit(fold.train, by_patient=split != "random")
         values, cases = self.table.values[fold.test, 0], self.table.owners[fold.test]
         importances: list[float] = []
-        judged: list[bool] = []
         with threadpool_limits(1):
             if self.streams:
                 from stetho_lab.studies import streaming
 
-                scores, judged = streaming.listen(fitted.model, self.cohort, cases)
+                scores = streaming.listen(fitted.model, self.cohort, cases)
+                if split == "patient":  # it is heard again once the other folds have calibrated it
+                    remembered(path.with_suffix(".onnx"), lambda: fitted.model)
             else:
                 scores = class_scores(fitted.model, values, len(self.cohort.classes))
                 if self.settings.classifier.importance and split == "patient" and values.ndim == 2:
@@ -115,7 +125,6 @@ class Trial:
             fitted.chosen,
             fitted.threshold,
             importances,
-            judged,
         )
 
     def _importances(self, model: Any, values: Floats, labels: Integers) -> list[float]:
@@ -151,4 +160,6 @@ class Trial:
 
     @property
     def score_text(self) -> str:
-        return f"balanced accuracy {self.score:.2f} by patient"
+        return (
+            self.live.comparison.score_text if self.live else f"balanced accuracy {self.score:.2f} by patient"
+        )

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import product
+from itertools import product, starmap
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -78,8 +78,10 @@ def _merit(name: str, verdicts: list[tuple[Recording, Verdict]]) -> float:
     return sum(float(np.mean(each)) for each in earned.values())
 
 
-def calibrate(analyses: Sequence[Analysis], findings: Sequence[str], recipe: Recipe) -> dict[str, float]:
-    """`analyses` must come from models with neutral thresholds."""
+def calibrate(
+    analyses: Sequence[Analysis], findings: Sequence[str], recipe: Recipe, noisy: float | None = None
+) -> dict[str, float]:
+    """`analyses` must come from models with neutral thresholds. `noisy` is fitted too, unless it is given."""
     fitted = {key: value for name in findings for key, value in _fit_finding(name, analyses, recipe).items()}
 
     def thresholds(gap: float, noisy: float) -> dict[str, float]:
@@ -99,4 +101,4 @@ def calibrate(analyses: Sequence[Analysis], findings: Sequence[str], recipe: Rec
             for name in findings
         )
 
-    return max((thresholds(gap, noisy) for gap, noisy in product(_GAPS, _NOISY)), key=merit)
+    return max(starmap(thresholds, product(_GAPS, _NOISY if noisy is None else [noisy])), key=merit)
