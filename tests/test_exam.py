@@ -150,7 +150,7 @@ def test_a_murmur_in_any_take_is_in_the_headline_the_report_and_every_export(tmp
     result = examine(tmp_path, sound, "--out", "e", "--export", "out")[-1]
     assert result["text"].startswith("Murmur heard. Heard at: Mitral.")
     page = (tmp_path / "e/report.html").read_text()
-    assert '<button class="murmur"' in page and page.count('class="spot') == 4
+    assert '["murmur",' in page and page.count('class="spot') == 4
     rows = [
         row
         for row in table(tmp_path / "out/summaries.csv")

@@ -104,6 +104,8 @@ class Station:
             self.session.between_blocks(lambda: self.session.play(output))
 
     def _check_free(self) -> None:
+        if self.recorder and self.recorder.failure:
+            self.end_recording()
         if self.session.guide or self.recorder:
             busy = "an examination" if self.session.guide else "a recording"
             raise StethoError(f"{busy} is under way; finish it first")

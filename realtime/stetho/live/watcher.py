@@ -17,6 +17,7 @@ from stetho.results import Update
 
 _MOST_WAITING_UPDATES = 3000
 _METER_EVERY_S = 0.25
+_STOPPED_AFTER_S = 1.0
 _QUIETEST = 1e-6
 
 
@@ -76,11 +77,13 @@ class Watcher:
         self.exam: ExamView | None = None
         self._waiting: deque[Update] = deque(maxlen=_MOST_WAITING_UPDATES)
         self._peak = self._metered_at = 0.0
+        self._sound_at = time.monotonic()
         self._seen: object = None
 
     def write(self, update: Update, guide: Guide | None) -> None:
         self.latest, self.lost_samples, now = update, self.lost_samples + update.gap_samples, time.monotonic()
         self._waiting.append(update)
+        self._sound_at = now if len(update.samples) else self._sound_at
         self._peak = max(self._peak, float(np.abs(update.samples).max(initial=0)))
         if now > self._metered_at + _METER_EVERY_S:
             self.level_db = 20 * math.log10(min(self._peak, 1e9)) if self._peak > _QUIETEST else None
@@ -89,6 +92,10 @@ class Watcher:
                 self.latency_s = now - update.captured_at
         self.exam = self._exam_view(guide) if guide else None
         self.wake()
+
+    @property
+    def is_flowing(self) -> bool:
+        return time.monotonic() < self._sound_at + _STOPPED_AFTER_S
 
     def _exam_view(self, guide: Guide) -> ExamView:
         if self._seen != (guide, guide.changes):
@@ -100,6 +107,7 @@ class Watcher:
             guide.progress,
             guide.retake_reason,
             guide.last_result,
+            guide.wants_contact,
             guide.is_taking,
             guide.typing,
         )

@@ -121,6 +121,7 @@ class ExamView:
     progress: float
     retake_reason: str
     last_result: str
+    wants_contact: bool
     taking: bool
     draft: tuple[int, str] | None
     """The site and the text of a note that is being typed."""

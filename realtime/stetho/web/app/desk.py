@@ -194,6 +194,9 @@ class Desk:
         return state | {
             "input": {"kind": opened.kind, "name": opened.name, "ended": station.has_ended},
             "view": view | {"exam": exam},
+            "fault": opened.kind == "stethoscope"
+            and not station.watcher.is_flowing
+            and for_the_app(opened.source.notice or "No sound is arriving."),
             "paused": getattr(opened.source, "paused", False),
             "recording": bool(station.recorder and not station.recorder.failure),
             "headphones": headphones and {"filter": headphones.filter, "volume_db": headphones.volume_db},

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 RELOAD_S = 5.0  # how long the input outlasts the last tab
 STALLED_S = 60.0  # a tab that has not answered for so long no longer counts
 _STATE_EVERY_S, _SOUND_EVERY_S, _HEARTBEAT_S = 0.1, 0.012, 1.0
-_MOST_UNANSWERED = 200
+MOST_UNANSWERED = 200
 _NO_TAB = "No tab was open, so stetho stopped listening."
 _NO_ANSWER = "The page stopped answering, so stetho stopped listening."
 
@@ -35,7 +35,7 @@ class _Tab:
 
     @property
     def keeps_up(self) -> bool:
-        return self.sent - self.answered < _MOST_UNANSWERED
+        return self.sent - self.answered < MOST_UNANSWERED
 
     def send(self, message: str) -> bool:
         """A tab that is behind is sent nothing, and later gets all afresh."""

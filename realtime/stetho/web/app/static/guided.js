@@ -55,14 +55,14 @@ function nowPanel(orders) {
     retake && caution(h("strong", {}, "Again, please. "), retake),
     advice && caution(advice),
   ]);
-  function draw({ view }) {
-    const { exam, organs: [organ] } = view;
-    const { notices, advice, quality } = obstacles(view);
+  function draw(state) {
+    const { exam, organs: [organ] } = state.view;
+    const { notices, advice, quality } = obstacles(state);
     drawWhere(exam.index + 1, exam.sites.length, exam.sites[exam.index].name, exam.sites[exam.index].hint);
     drawWords(exam.instruction, exam.last_result);
-    drawTrouble(notices, !exam.taking && exam.retake_reason, quality !== "good" && !view.notices.length && advice);
+    drawTrouble(notices, !exam.taking && exam.retake_reason, quality !== "good" && (state.fault || exam.wants_contact) && advice);
     progress.set(exam.progress);
-    rate.textContent = exam.taking && organ.rate ? `${organ.rate_name} ${Math.round(organ.rate)} ${organ.rate_unit}` : "\u00a0";
+    rate.textContent = exam.taking && organ.rate && !state.fault ? `${organ.rate_name} ${Math.round(organ.rate)} ${organ.rate_unit}` : "\u00a0";
   }
   return { element: h("section.card.stack.now", { "aria-label": "This site" }, where, words, h("div", {}, progress.element, rate), trouble, buttons), draw };
 }

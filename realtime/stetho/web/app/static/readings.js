@@ -2,7 +2,8 @@
 import { capitalised, h, icon, redrawn } from "./kit.js";
 
 const ORGANS = { heart: "Listening for a heart", lung: "Listening for breathing" };
-const QUIETEST_DB = -60;
+const [QUIETEST_DB, LOSS_TOLD_MS] = [-60, 8000];
+const loss = { samples: Infinity, atMs: -Infinity };
 
 export function verdict({ verdict, sign, headline, strength, note, optional }) {
   const details = [note, strength].filter(Boolean).map(capitalised).join(" · ");
@@ -20,11 +21,14 @@ export function meter(label) {
   return { element, set };
 }
 
-/** What stands in the way, the gravest first. */
-export function obstacles(view) {
+/** What stands in the way. A fault of the input takes the place of advice on its sound. */
+export function obstacles({ view, fault }) {
   const [organ] = view.organs;
-  const lost = view.lost_samples > 0 && "Some sound was lost; no verdict rests on the gap.";
-  return { notices: [...view.notices, lost].filter(Boolean), advice: organ?.advice[0] ?? "", quality: organ?.quality };
+  if (view.lost_samples > loss.samples) loss.atMs = performance.now();
+  loss.samples = view.lost_samples;
+  const lost = performance.now() < loss.atMs + LOSS_TOLD_MS && "Some sound was lost just now.";
+  const notices = [...view.notices, lost].filter((notice) => notice && notice !== fault);
+  return { notices, advice: fault || (organ?.advice[0] ?? ""), quality: fault ? "no signal" : organ?.quality };
 }
 
 export function advicePanel() {
@@ -35,13 +39,13 @@ export function advicePanel() {
     const [lead, rest] = text.split(/: (.*)/);
     return [h("p.lead", {}, h("strong", {}, lead, rest && ": "), rest), notices.map((notice) => h("p", {}, icon("alert"), " ", notice))];
   });
-  function draw({ view, input, paused }) {
-    const { notices, advice, quality: named } = obstacles(view);
+  function draw(state) {
+    const { view, input, paused } = state;
+    const { notices, advice, quality: named } = obstacles(state);
     const isStill = input.ended || paused;
-    const fault = input.kind === "stethoscope" && view.level_db === null && view.notices[0];
-    const usual = fault || advice || (named ? "The sound is clear." : "Waiting for sound…");
+    const usual = advice || (named ? "The sound is clear." : "Waiting for sound…");
     const text = input.ended ? `Whole recording: ${advice || "these are its results."}` : paused ? "Paused." : usual;
-    drawWords(text, notices.filter((notice) => notice !== fault), !isStill && Boolean(fault || (named && named !== "good")));
+    drawWords(text, notices, !isStill && Boolean(named) && named !== "good");
     quality.textContent = named && named !== "no signal" ? `Signal: ${named}` : "No signal";
     level.set(isStill ? 0 : Math.min(Math.max(1 - (view.level_db ?? QUIETEST_DB) / QUIETEST_DB, 0), 1));
   }
@@ -56,9 +60,9 @@ function organCard(mode) {
     h("p", {}, h(value ? "b" : "b.none", {}, value ?? "––"), " ", h("span.quiet", {}, value ? unit : "not measured")),
   ]);
   const drawFindings = redrawn(findings, (found) => (found ? found.map(verdict) : h("p.idle", {}, `${ORGANS[mode]}…`)));
-  function draw(organ, ended) {
-    const isIdle = !ended && !organ.placement && organ.findings.every((one) => one.verdict === "unsure");
-    drawRate(organ.rate_name, organ.rate && Math.round(organ.rate), organ.rate_unit);
+  function draw(organ, ended, fault) {
+    const isIdle = !ended && (fault || !organ.placement) && organ.findings.every((one) => one.verdict === "unsure");
+    drawRate(organ.rate_name, fault ? null : organ.rate && Math.round(organ.rate), organ.rate_unit);
     drawFindings(!isIdle && organ.findings);
     evidence.set(organ.progress);
     heard.textContent = `${Math.floor(organ.heard_s)} s heard`;
@@ -69,11 +73,11 @@ function organCard(mode) {
 /** Each organ keeps its place, whichever is heard. */
 export function organCards() {
   const cards = Object.keys(ORGANS).map((mode) => ({ mode, ...organCard(mode) }));
-  function draw({ view, input }) {
+  function draw({ view, input, fault }) {
     for (const card of cards) {
       const organ = view.organs.find(({ mode }) => mode === card.mode);
       card.element.hidden = !organ;
-      if (organ) card.draw(organ, input.ended);
+      if (organ) card.draw(organ, input.ended, fault);
     }
   }
   return { element: h(".organs", {}, cards.map((card) => card.element)), draw };
