@@ -83,7 +83,7 @@ def to_pixels(open_source: Callable[[], Source], duration_s: float, mode: str = 
         desk, feed = server.desk, server.feed
         if not feed.visited.wait(_BROWSER_WAIT_S):
             raise StethoError("the browser did not open the app")
-        desk.mode = mode
+        desk.mode, feed.is_timed = mode, True
         desk.open("the benchmark", lambda: Opened("stethoscope", "the benchmark", open_source()))
         give_up_at = time.monotonic() + _BROWSER_WAIT_S
         while not feed.to_pixels_s:
@@ -96,4 +96,4 @@ def to_pixels(open_source: Callable[[], Source], duration_s: float, mode: str = 
         time.sleep(duration_s)
         with desk.running() as station:
             frames_per_s = (feed.frames - frames) / (time.monotonic() - started_s)
-            return Drawn(list(feed.to_pixels_s.copy()), frames_per_s, station.watcher.lost_samples)
+            return Drawn(list(feed.to_pixels_s), frames_per_s, station.watcher.lost_samples)

@@ -19,11 +19,12 @@ if TYPE_CHECKING:
     from stetho.sinks.recorder import Recorder
 
 
-def recording_news(recorder: "Recorder") -> dict[str, Any]:
+def recording_news(recorder: "Recorder", station: "Station") -> dict[str, Any]:
     saved = f"The recording is saved as {', '.join(map(str, recorder.paths))}"
     return {
         "text": " ".join(filter(None, [recorder.failure, saved])),
         "problem": bool(recorder.failure),
+        "can_give": station.opened.kind == "stethoscope",
         "recordings": [path.name for path in recorder.paths],
     }
 
@@ -157,7 +158,7 @@ class Desk:
 
     def _on_end(self, station: "Station") -> None:
         guide, fault = station.session.guide, station.fault
-        news = recording_news(station.recorder) if station.recorder else {}
+        news = recording_news(station.recorder, station) if station.recorder else {}
         saved = guide and (guide.failure or "The examination is saved, with every take and note so far.")
         if text := " ".join(
             filter(None, [self._why_closed, fault and self._explained(fault), saved, news.get("text")])

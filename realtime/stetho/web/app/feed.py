@@ -4,7 +4,6 @@ import asyncio
 import json
 import time
 from base64 import b64encode
-from collections import deque
 from contextlib import suppress
 from threading import Event
 from typing import TYPE_CHECKING, Any
@@ -45,7 +44,7 @@ class _Tab:
         return keeps_up
 
 
-def _sound_message(trace: "Trace", piece: "Piece", captured_at: list[float]) -> str:
+def _sound_message(trace: "Trace", piece: "Piece", captured_at: list[float] | None) -> str:
     sound: dict[str, Any] = {
         "start_s": piece.start_s,
         "samples": b64encode(piece.samples.astype("<f4").tobytes()).decode(),
@@ -73,8 +72,9 @@ class Feed:
         self._traced: tuple[Station, Trace] | None = None
         self._state, self._state_at, self._sent_at, self._left_at = "", 0.0, 0.0, 0.0
         self.visited = Event()
-        self.to_pixels_s: deque[float] = deque(maxlen=100_000)
-        """For each block of sound: from its capture until a page said that it had been on the screen for a frame."""
+        self.is_timed = False
+        self.to_pixels_s: list[float] = []
+        """If timed, for each block: from its capture until a page said that it had been shown."""
         self.frames = 0
 
     async def serve(self, socket: WebSocket) -> None:
@@ -112,7 +112,8 @@ class Feed:
         try:
             while True:
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(woken.wait(), _STATE_EVERY_S)
+                    async with asyncio.timeout(_STATE_EVERY_S):  # wait_for can swallow the shutdown
+                        await woken.wait()
                 woken.clear()
                 self._send_sound()
                 if time.monotonic() > self._state_at + _STATE_EVERY_S:
@@ -139,7 +140,7 @@ class Feed:
             piece = trace.whole(trace.mode)
         if piece and (piece.is_whole or len(piece.samples) or piece.marks):
             captured_at = [one.captured_at for one in updates if one.captured_at and len(one.samples)]
-            message = _sound_message(trace, piece, captured_at)
+            message = _sound_message(trace, piece, captured_at if self.is_timed else None)
             for tab in self._tabs:
                 tab.has_picture = tab.send(message)
 

@@ -188,7 +188,7 @@ def record(state: State, on: bool) -> None:
             state.desk.check_can_keep(station)
             station.record(state.library.folder / RECORDINGS_NAME)
         else:
-            state.desk.news = recording_news(station.end_recording())
+            state.desk.news = recording_news(station.end_recording(), station)
 
 
 def recording(state: State, name: str) -> Response:

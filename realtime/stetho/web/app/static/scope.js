@@ -80,6 +80,24 @@ class Marks {
   }
 }
 
+/** For the benchmark: tells the server which blocks have reached the screen. */
+class Timer {
+  #coming = null;
+  #drawn = [];
+
+  expect(endS, capturedAt) {
+    (this.#coming ??= []).push({ endS, capturedAt });
+  }
+
+  /** What was drawn in the last frame is on the screen by now. */
+  drawn(nowS) {
+    if (!this.#coming) return;
+    answer(this.#drawn.flatMap((block) => block.capturedAt), 1);
+    this.#drawn = this.#coming.filter((block) => block.endS <= nowS);
+    this.#coming.splice(0, this.#drawn.length);
+  }
+}
+
 export function scope(signal) {
   const [wave, heat, marks] = [new Wave(), new Heat(), new Marks()];
   const [legend, band] = [h(".scope-legend.quiet"), h(".band")];
@@ -90,7 +108,7 @@ export function scope(signal) {
     h(".heat", {}, heat.canvas, band),
   );
   let [tape, nowS, lastMs, widthPx, colour, stillFrames] = [null, 0, 0, 0, "", 0];
-  let [coming, drawn] = [[], []];
+  const timer = new Timer();
 
   function restyle() {
     const box = wave.canvas.getBoundingClientRect();
@@ -119,15 +137,12 @@ export function scope(signal) {
     wave.draw(tape, nowS, colour);
     heat.draw(tape, nowS);
     marks.draw(tape, nowS, widthPx);
-    // What was drawn in the last frame is on the screen by now.
-    answer(drawn.flatMap((block) => block.capturedAt), 1);
-    drawn = coming.filter((block) => block.endS <= nowS);
-    coming = coming.slice(drawn.length);
+    timer.drawn(nowS);
   }
 
   feed.onSound = (sound) => {
     stillFrames = 0;
-    coming = document.hidden || !widthPx || !feed.tape ? [] : [...coming, { endS: feed.tape.endS, capturedAt: sound.captured_at }];
+    if (sound.captured_at) timer.expect(feed.tape.endS, sound.captured_at);
   };
   const resizing = new ResizeObserver(restyle);
   resizing.observe(wave.canvas);
