@@ -49,10 +49,10 @@ thresholds:
   shortest_s: 2.8
   early_caution: 2.0
   hold: 0.6
-  sound: 0.4
+  sound: 0.44
   plain: 0.8
   stretch_s: 9.6
   stretch_doubt: 2.0
-  murmur_recurring: 35
+  murmur_recurring: 100
   irregular_rhythm_present: 0.6
   irregular_rhythm_absent: -1.7

@@ -4,6 +4,7 @@ import math
 from array import array
 from collections import deque
 from collections.abc import Sequence
+from operator import add
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ _RECENT_BEATS, _PLOTTED_BEATS = 10, 40
 _FEWEST_BEATS, _FEWEST_CHANGES = 3, 8
 _SURE_FOR_RATE, _SURE_FOR_RHYTHM = 0.3, 0.55  # shares of the beats
 _USUAL, _MOSTLY_USUAL = 0.12, 0.66  # how near the median a beat must be, and the share that must be so
+_PAIRS_AGREE = 0.07
 # Systole barely changes from beat to beat. Where it seems to, one of the two sounds was mistimed.
 _MISTIMED_S, _TIMING_ERROR_S = 0.04, 0.02
 
@@ -34,10 +36,12 @@ def _rate_bpm(sure_s: Sequence[float], all_s: Sequence[float]) -> float | None:
     usual_s = median(sure_s)
     if len(near_s := [one for one in all_s if abs(one / usual_s - 1) < _USUAL]) >= _MOSTLY_USUAL * len(all_s):
         return round(60 / median(near_s), 1)
-    # The short beats are the likelier to be doubtful, so the sure ones alone could mislead.
-    mean_s, sure_mean_s = fmean(all_s), fmean(sure_s)
-    enough = len(sure_s) >= max(2 * _FEWEST_BEATS, _SURE_FOR_RHYTHM * len(all_s))
-    return round(60 / mean_s, 1) if enough and abs(sure_mean_s / mean_s - 1) < _USUAL / 2 else None
+    if len(sure_s) < max(2 * _FEWEST_BEATS, _SURE_FOR_RHYTHM * len(all_s)):
+        return None
+    # Short beats are the likelier to be doubtful or missed, so the sure ones and the usual pair must bear it out.
+    mean_s, pair_s = fmean(all_s), median(map(add, all_s, all_s[1:]))
+    agree = abs(fmean(sure_s) / mean_s - 1) < _USUAL / 2 and abs(pair_s / 2 / mean_s - 1) < _PAIRS_AGREE
+    return round(60 / mean_s, 1) if agree else None
 
 
 def runs_of(lengths_s: Sequence[float]) -> list[list[float]]:

@@ -11,7 +11,6 @@ from stetho.results import Event
 
 S1, S2 = "S1", "S2"
 _BEAT_RANGE_S = (60 / 290, 60 / 25)
-_SURE_PHASE, _SURE_AUDIBLE = 0.5, 0.4  # the least mean probabilities, in each phase of a sure beat
 
 
 class Heart(Organ):
@@ -48,14 +47,13 @@ class Heart(Organ):
         kind = segment.kind
         if kind not in self._phases:
             return []
-        plain = segment.strength >= _SURE_PHASE and segment.audible >= _SURE_AUDIBLE
         if kind == S1:
             if self._first and self._second:
-                self._note_beat(self._first, self._second, segment, plain and self._plain_phases == PHASES)
+                self._note_beat(self._first, self._second, segment, self._plain_phases == PHASES)
             self._first, self._second, self._plain_phases = segment, None, 0
         elif kind == S2:  # after a second one, there is no telling which ended systole
             self._first, self._second = None if self._second else self._first, segment
-        in_turn = plain and 0 <= self._plain_phases < PHASES and kind == self._phases[self._plain_phases]
+        in_turn = 0 <= self._plain_phases < PHASES and kind == self._phases[self._plain_phases]
         self._plain_phases = self._plain_phases + 1 if in_turn else -1
         return [self.event(segment)] if kind in (S1, S2) else []
 

@@ -16,7 +16,7 @@ _ADVANCE_COST, _JUMP_COST = (
     9.0,
 )  # the log-odds that it costs to go on to the next phase, and to any other
 _RUN_ENDS_BELOW = 0.6  # of the probability at which it starts, so that a wobble does not cut it in two
-_COLUMNS = 6  # the fields of a Segment that kernels write
+_COLUMNS = 5  # the fields of a Segment that kernels write
 
 
 @dataclass(slots=True)
@@ -30,13 +30,12 @@ class Segment:
     middle: float
     strength: float
     """The mean probability over the segment."""
-    audible: float
 
 
 @helper
 def _write(out: Doubles, row: int, known_at: int, kind: int, end: float, run: Doubles) -> None:
-    """`run` holds the start, the frame count, and the sums of probability and of audibility."""
-    for n, value in enumerate((float(known_at), float(kind), run[0], end, run[2] / run[1], run[3] / run[1])):
+    """`run` holds the start, the frame count, and the sum of the probability."""
+    for n, value in enumerate((float(known_at), float(kind), run[0], end, run[2] / run[1])):
         out[row, n] = value
 
 
@@ -56,8 +55,8 @@ def _advance(logits: Floats, scores: Doubles, odds: Doubles) -> int:
 
 
 @kernel
-def _decode(logits: Floats, audible: int, first: int, state: Doubles, out: Doubles) -> int:
-    scores, run, standing, written = state[2], state[3], int(state[4, 0]), 0
+def _decode(logits: Floats, first: int, state: Doubles, out: Doubles) -> int:
+    scores, run, standing, written = state[2], state[3], int(state[3, 3]), 0
     for frame in range(first, first + len(logits)):
         here, earlier = state[frame % 2], state[1 - frame % 2]
         phase = _advance(logits[frame - first], scores, here)
@@ -66,10 +65,9 @@ def _decode(logits: Floats, audible: int, first: int, state: Doubles, out: Doubl
             boundary = frame + here[standing] / (here[standing] + here[phase] + 1e-9)
             boundary -= earlier[phase] / (earlier[standing] + earlier[phase] + 1e-9)
             _write(out, written, frame, standing, boundary, run)
-            run[0], run[1], run[2], run[3], written = boundary, 0, 0, 0, written + 1
+            run[0], run[1], run[2], written = boundary, 0, 0, written + 1
         standing, run[1], run[2] = phase, run[1] + 1, run[2] + here[phase]
-        run[3] += probability(logits[frame - first, audible])
-    state[4, 0] = standing
+    state[3, 3] = standing
     return written
 
 
@@ -77,32 +75,26 @@ def _decode(logits: Floats, audible: int, first: int, state: Doubles, out: Doubl
 def _find_runs(
     logits: Floats, columns: Integers, first: int, limits: Doubles, run: Doubles, out: Doubles
 ) -> int:
-    column, audible, (start_above, end_below, first_part, later_parts), written = (
-        columns[0],
-        columns[1],
-        limits,
-        0,
-    )
+    column, (start_above, end_below, first_part, later_parts), written = columns[0], limits, 0
     for now in range(first, first + len(logits)):
-        strength = probability(logits[now - first, column]) * clear_of(logits[now - first], columns[2:])
-        if strength >= (end_below if run[4] else start_above):
-            run[1], run[2], run[4] = run[1] + 1, run[2] + strength, run[4] + 1
-            run[3] += probability(logits[now - first, audible])
-            if run[4] != first_part and run[1] < later_parts:
+        strength = probability(logits[now - first, column]) * clear_of(logits[now - first], columns[1:])
+        if strength >= (end_below if run[3] else start_above):
+            run[1], run[2], run[3] = run[1] + 1, run[2] + strength, run[3] + 1
+            if run[3] != first_part and run[1] < later_parts:
                 continue
         else:
-            run[4] = 0
+            run[3] = 0
         if run[1]:
             _write(out, written, now, 0, run[0] + run[1], run)
             written += 1
-        run[0], run[1], run[2], run[3] = now + 1, 0, 0, 0
+        run[0], run[1], run[2] = now + 1, 0, 0
     return written
 
 
 def _segments(rows: Doubles, kinds: Sequence[str]) -> list[Segment]:
     return [
-        Segment(at, kinds[int(kind)], start, end, (start + end) / 2, strength, audible)
-        for at, kind, start, end, strength, audible in rows.tolist()
+        Segment(at, kinds[int(kind)], start, end, (start + end) / 2, strength)
+        for at, kind, start, end, strength in rows.tolist()
     ]
 
 
@@ -113,12 +105,12 @@ class CycleDecoder:
     """
 
     def __init__(self, labels: Sequence[str]) -> None:
-        self._audible, self._phases = labels.index("audible"), labels[:PHASES]
-        self._state = np.zeros((5, PHASES))  # two frames' odds, the paths' scores, the run, and its phase
+        self._phases = labels[:PHASES]
+        self._state = np.zeros((4, PHASES))  # two frames' odds, the paths' scores, and the run with its phase
 
     def push(self, logits: Floats, first_frame: int) -> list[Segment]:
         out = np.empty((len(logits), _COLUMNS))
-        count = _decode(logits, self._audible, first_frame, self._state, out)
+        count = _decode(logits, first_frame, self._state, out)
         return _segments(out[:count], self._phases) if count else []
 
 
@@ -130,10 +122,10 @@ class RunFinder:
         hiding = [] if kind in INTRUDERS else intruder_columns(labels)
         self._kind, self._columns = (
             kind,
-            np.array([labels.index(f"{kind}_now"), labels.index("audible"), *hiding], np.int64),
+            np.array([labels.index(f"{kind}_now"), *hiding], np.int64),
         )
         self._limits = np.array([start_above, _RUN_ENDS_BELOW * start_above, *parts])
-        self._run = np.zeros(5)  # as `_write` reads it, then the frames in all parts so far
+        self._run = np.zeros(4)  # as `_write` reads it, then the frames in all parts so far
 
     def push(self, logits: Floats, first_frame: int) -> list[Segment]:
         out = np.empty((len(logits), _COLUMNS))

@@ -4,6 +4,7 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import cache
 from operator import attrgetter
 from pkgutil import resolve_name
 
@@ -26,6 +27,8 @@ _SLIDE_TICKS = 4  # how often a slide is sought
 _SLACK_S = 1.0  # of a recording that the filters and the network's look-ahead use up
 _AMPLE = 1.6  # times the shortest time for a verdict: with less, more sound would likely have settled it
 
+_resolved = cache(resolve_name)
+
 
 def _band_limits(mode: str, names: Iterable[str], rate: int) -> tuple[Barred, list[str]]:
     missing = f"Sound above {rate / 2000:g} kHz is missing, at a sample rate of {rate} Hz"
@@ -41,7 +44,7 @@ def _band_limits(mode: str, names: Iterable[str], rate: int) -> tuple[Barred, li
 def _detectors(card: ModelCard) -> dict[str, type[Detector]]:
     """The model's own findings, then the others of its mode that it can serve."""
     kinds = {
-        name: resolve_name(kind_of(name, card.mode).detector)
+        name: _resolved(kind_of(name, card.mode).detector)
         for name in (*card.findings, *findings_of(card.mode))
     }
     return {name: kind for name, kind in kinds.items() if kind.suits(name, card)}
@@ -51,7 +54,7 @@ class Tracker:
     def __init__(
         self, card: ModelCard, clipped_share: Callable[[int], float], input_rate: int, alone: bool = True
     ) -> None:
-        self.organ: Organ = resolve_name(MODES[card.mode].organ)(card)
+        self.organ: Organ = _resolved(MODES[card.mode].organ)(card)
         self._card, self._clipped_share, self._kinds = card, clipped_share, _detectors(card)
         self._limits, self._tick_s = self.organ.thresholds, TICK_FRAMES * self.organ.frame_s
         self._delay_s = card.delay_s

@@ -37,6 +37,7 @@ def hann(length: int) -> Doubles:
     return np.hanning(length + 1)[:-1]
 
 
+@lru_cache(maxsize=16)
 def mel_edges_hz(spec: FeatureSpec) -> Doubles:
     """The n_mels + 2 corners of the bands on Slaney's scale: linear to 1 kHz, logarithmic above."""
     per_log = 27 / math.log(6.4)
@@ -54,6 +55,7 @@ def mel_bank(spec: FeatureSpec) -> Doubles:
     return np.maximum(triangles, 0) * 2 / (right - left)
 
 
+@lru_cache(maxsize=16)
 def dct_matrix(spec: FeatureSpec) -> Doubles:
     """The orthonormal DCT-II, of shape (n_mels, n_mfcc). Its transpose takes MFCCs back to bands."""
     angles = np.pi * np.outer(np.arange(spec.n_mels) + 0.5, np.arange(spec.n_mfcc)) / spec.n_mels

@@ -23,11 +23,12 @@ _MOST_HELD, _MOST_BEATS, _FEWEST_BEATS = 200, 40, 4
 _SURE_SHARE = 0.4  # of the beats; with fewer, S1 and S2 are in doubt
 _PARTS = 5  # of systole and of diastole
 _IN_A_PHASE, _AS_PLAIN = 0.3, 0.7  # the murmur's probability there, and that over the other phase's
-_STRAY_SHARE, _TELLING_SHARE = 0.04, 0.2  # of the usual diastole that it fills
+_STRAY_SHARE, _TELLING_SHARE = 0.012, 0.08  # of the usual diastole that it fills
 _STRETCH_BEATS, _LONGEST_PER_BEAT_S = 12, 3.5
 _MURMUR_BAND_HZ = (130, 500)  # above most of S1 and S2
-# At an end of systole, against its middle: the level in dB and the share of the probability. Between, it is not told.
-_FILLED, _FADED = (-4.5, 0.65), (-6.5, 0.45)
+# How far the start and the end of systole fall below its middle, in dB. Between the two limits, no timing is told.
+_FILLED_DB, _FADED_DB = (8, 5.5), (11, 8)
+_UNLIKELY_DB = 12  # what it counts for that the murmur's probability has gone there
 _TIMINGS: dict[tuple[bool, ...], str] = {
     (True, True): "holosystolic",
     (True, False): "early-systolic",
@@ -136,10 +137,10 @@ class Murmur(MarkedDetector):
         ]
         details: Details = {"phase": " and ".join(phases)} if phases else {}
         if phases == ["systolic"]:  # loudness was learnt from systolic murmurs alone
-            ends = [(levels_db[end] - levels_db[1:-1].max(), systole[end] / systole.max()) for end in (0, -1)]
-            filled = tuple(bool(np.greater(end, _FILLED).all()) for end in ends)
-            if all(full or np.less(end, _FADED).any() for full, end in zip(filled, ends, strict=True)):
-                details["timing"] = _TIMINGS[filled]
+            falls_db = levels_db[1:-1].max() - np.array([levels_db[0], levels_db[-2:].mean()])
+            falls_db += _UNLIKELY_DB * (1 - systole[[0, -1]] / systole.max())
+            if ((falls_db < _FILLED_DB) | (falls_db > _FADED_DB)).all():
+                details["timing"] = _TIMINGS[tuple((falls_db < _FILLED_DB).tolist())]
             details["loudness"] = (
                 "loud" if self.placement.pools.mean(self.placement.sums, "loud") > 0 else "soft"
             )
