@@ -10,7 +10,7 @@ from browsing import check_accessible
 from examined import CLEAR, MURMUR, UNFINISHED, examined, files_of
 from stetho.records.exam import Exam, held
 from stetho.records.importing import MOST_BYTES
-from support import heart, save, table
+from support import heart, pcm, save, table
 
 MARKUP = "<img src=x onerror=alert(1)>"
 DROP = """(files) => {
@@ -73,6 +73,7 @@ def test_who_needs_a_referral_today_is_found_and_saved(start_app, records, tmp_p
     with page.context.expect_page() as opened:
         page.get_by_role("link", name="Report").click()
     expect(opened.value.locator("body")).to_contain_text("Murmur heard")
+    expect(opened.value.locator("stetho-viewer canvas").first).to_be_visible()
     assert opened.value.evaluate("origin") == "null"
     assert not [text for text in (*addresses, exports.name) if "Q-" in text or "zoe" in text.lower()]
 
@@ -129,28 +130,27 @@ def test_the_bin_undo_and_what_cannot_be_done(start_app, records):
 
 
 def test_files_are_dropped_in_and_another_folder_is_added(start_app, tmp_path):
-    def drop(**contents):
-        page.evaluate(
-            DROP, [[f"{name}.wav", base64.b64encode(one).decode()] for name, one in contents.items()]
-        )
+    def drop(files):
+        page.evaluate(DROP, [[name, base64.b64encode(content).decode()] for name, content in files.items()])
 
     page = start_app().open("patients")
     expect(page.get_by_text("No examinations yet")).to_be_visible()
     check_accessible(page)
-    drop(notes=b"not sound")
+    drop({"notes.wav": b"not sound"})
     page.get_by_label("Patient id").fill("Q-5")
     page.get_by_label("Site of notes.wav").select_option("Aortic")
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_role("alert")).to_contain_text("not an audio file")
     press(page, "Cancel")
 
-    murmur, clear = (save(tmp_path / "a.wav", heart(kind)).read_bytes() for kind in ("murmur", "normal"))
-    drop(bed1_MV=murmur, other=clear)
+    drop({"bed1_MV.wav": save(tmp_path / "a.wav", heart("murmur")).read_bytes(), "other.raw": pcm(heart())})
     expect(page.get_by_label("Site of bed1_MV.wav")).to_have_value("Mitral")
     expect(page.get_by_role("dialog")).to_contain_text("500 MB")
     check_accessible(page)
     page.get_by_label("Patient id").fill("Q-5")
-    page.get_by_label("Site of other.wav").select_option("Aortic")
+    page.get_by_label("Site of other.raw").select_option("Aortic")
+    page.get_by_label("Samples a second").fill("4000")
+    page.get_by_label("Sample format").select_option("s16le")
     page.get_by_label("may be 2 people").check()
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.locator(".headlines")).to_contain_text("Heard at: Mitral. Not heard at: Aortic.")

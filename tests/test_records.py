@@ -19,6 +19,7 @@ from stetho.records import changes, importing, index, places, reading
 from stetho.records.exam import Exam, held
 from stetho.records.exports import Exports
 from stetho.records.library import Library, NotListedError
+from stetho.records.opinions import Opinion, opinions_path, save_opinion
 from stetho.records.patient import Patient
 from stetho.records.protocol import find_protocol
 from stetho.records.rows import Query, key_of
@@ -79,6 +80,15 @@ def test_a_finding_shows_beside_what_is_missing_and_when_it_is_set_aside(tmp_pat
     exam.save()
     [row] = Library(tmp_path).rows()
     assert row.result == "repeat" and "Murmur in a take that was set aside" in row.findings
+
+
+def test_what_only_a_listener_heard_is_shown_as_theirs_and_is_among_the_referrals(morning):
+    morning.rows()
+    save_opinion(
+        opinions_path(morning.folder / "b/04-mitral-take1.wav"), Opinion("L1", {"murmur": "present"})
+    )
+    [row] = Query("A-2 murmur", ["heard"]).of(morning.rows())
+    assert (row.result, row.listeners) == ("not heard", "Listener L1: disagrees: murmur heard (Mitral).")
 
 
 def test_the_index_spares_reading_and_may_be_lost_or_damaged(morning, monkeypatch):

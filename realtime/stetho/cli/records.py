@@ -104,20 +104,11 @@ def _table(rows: "list[Row]") -> str:
     lines = [["Patient", "Name", "Age", "When", "Result", "Findings", "Folder"]]
     for row in rows:
         result = f"{wording.SIGNS[VERDICT_OF[row.result]]} {row.result}"
-        cells = row.patient or "--", row.name, row.age, f"{row.started:%Y-%m-%d %H:%M}", result, row.findings
+        findings = f"{row.findings} {row.listeners}".strip()
+        cells = row.patient or "--", row.name, row.age, f"{row.started:%Y-%m-%d %H:%M}", result, findings
         lines.append([cell if cell.isprintable() else printable(cell) for cell in (*cells, row.folder)])
     columns = [column for column in zip(*lines, strict=True) if any(column[1:])]
-    padded = [
-        [set_cell_size(cell, width) for cell in column]
-        for column in columns
-        for width in [max(map(cell_len, column))]
-    ]
-    notes = [wording.DOES_NOT_RULE_OUT] * any(row.result == "not heard" for row in rows)
-    return "\n".join(
-        [
-            *("  ".join(line).rstrip() for line in zip(*padded, strict=True)),
-            "",
-            *notes,
-            wording.NOT_A_MEDICAL_DEVICE,
-        ]
-    )
+    widths = [max(map(cell_len, column)) for column in columns]
+    table = ["  ".join(map(set_cell_size, line, widths)).rstrip() for line in zip(*columns, strict=True)]
+    caveat = [wording.DOES_NOT_RULE_OUT] * any(row.result == "not heard" for row in rows)
+    return "\n".join([*table, "", *caveat, wording.NOT_A_MEDICAL_DEVICE])

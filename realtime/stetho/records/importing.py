@@ -15,13 +15,14 @@ import numpy as np
 from stetho.errors import ChoiceError, StethoError, printable
 from stetho.files.storage import WavWriter, create_private, explained
 from stetho.findings import BOTH, MODES
-from stetho.recordings import analyze
+from stetho.recordings import summaries_of
 from stetho.records.exam import Exam
 from stetho.records.library import Library
 from stetho.records.names import known_sites, people_among, site_in_name
 from stetho.records.patient import Patient
 from stetho.records.protocol import MOST_SITES, ChestSite, Protocol, find_protocol
 from stetho.results import Summary
+from stetho.sources.decoders.kinds import RAW_SUFFIXES, TEXT_SUFFIXES
 from stetho.sources.file import FileSource
 
 MOST_FILES, MOST_BYTES, LONGEST_S = MOST_SITES, 500 * 10**6, 3600
@@ -37,6 +38,9 @@ class Given(NamedTuple):
     """Only ever shown. Nothing is stored under it."""
     file: BinaryIO
     site: str
+    rate: int | None = None
+    form: str | None = None
+    """For a file that states none."""
 
 
 def _last_part(name: str) -> str:
@@ -46,6 +50,10 @@ def _last_part(name: str) -> str:
 def likely_site(name: str) -> ChestSite | None:
     sites = [site for mode in MODES if (site := site_in_name(_last_part(name), mode))]
     return sites[0] if len(sites) == 1 else None
+
+
+def states_no_rate(name: str) -> bool:
+    return Path(_last_part(name)).suffix.lower() in (*RAW_SUFFIXES, *TEXT_SUFFIXES)
 
 
 def count_people(library: Library, names: Sequence[str]) -> int:
@@ -71,10 +79,10 @@ def _as_file(given: Given, folder: Path) -> Iterator[Path]:
     path.unlink()
 
 
-def _peak(file: Path) -> float:
+def _peak(file: Path, given: Given) -> float:
     """It also refuses one that is too long, whatever its header says."""
     peak = 0.0
-    with FileSource(file) as source:
+    with FileSource(file, None, given.rate, given.form) as source:
         for block in source.blocks():
             if max(source.stated_s, block.start_sample / source.rate) > LONGEST_S + _ROUNDING_S:
                 raise StethoError(f"{file}: longer than the limit of {LONGEST_S // 60} minutes; split it")
@@ -82,10 +90,11 @@ def _peak(file: Path) -> float:
     return peak
 
 
-def _store(file: Path, mode: str, take: Path) -> Summary:
+def _store(file: Path, given: Given, mode: str, take: Path) -> Summary:
     """The result is that of the file as it came. As of any take, the one channel that was judged is kept."""
-    full_scale, summary = max(_peak(file), 1), analyze(file, mode)
-    with FileSource(file, summary.channel) as source:
+    full_scale = max(_peak(file, given), 1)
+    [summary] = summaries_of(file, mode, rate=given.rate, form=given.form)
+    with FileSource(file, summary.channel, given.rate, given.form) as source:
         wav = WavWriter(take, source.rate, _SAMPLE_BYTES)
         try:
             for block in source.blocks():
@@ -132,7 +141,7 @@ def import_files(
             for given, site in zip(files, sites, strict=True):
                 take = exam.next_take(number := exam.protocol.sites.index(site))
                 with _as_file(given, Path(unlisted)) as file:
-                    exam.add_take(number, take, _store(file, site.mode, take))
+                    exam.add_take(number, take, _store(file, given, site.mode, take))
                 exam.records[number].notes.append(f"Imported from {_last_part(given.name)}")
             exam.save()
             return exam.folder.rename(library.new_folder())

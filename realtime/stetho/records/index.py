@@ -3,9 +3,9 @@
 import json
 import time
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 
+import stetho
 from stetho.files.storage import replace_file
 from stetho.records.places import Place, examinations_in
 from stetho.records.rows import Row
@@ -29,7 +29,7 @@ class Index:
                 self._marked = {row[0]: (mark, Row._make(row)) for mark, row in stored["rows"]}
 
     def _about(self) -> list[object]:
-        return ["stetho-index", CACHE_VERSION, version("stetho"), list(Row._fields)]
+        return ["stetho-index", CACHE_VERSION, stetho.__version__, list(Row._fields)]
 
     @property
     def rows(self) -> list[Row]:

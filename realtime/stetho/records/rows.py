@@ -48,6 +48,10 @@ class Row(NamedTuple):
     sites_judged: int = 0
     notes: str = ""
     simulated: bool = False
+    listeners: str = ""
+    """Where they differ from the model."""
+    heard_by_ear: bool = False
+    """The result stays the model's, but a list of those who need a referral must have this one too."""
 
     @property
     def key(self) -> str:
@@ -77,7 +81,7 @@ class Row(NamedTuple):
 
 def rows_as_csv(rows: Iterable[Row]) -> str:
     who_and_when = ("patient", "name", "age", "started")
-    rest = ("protocol", "sites", "sites_judged", "notes", "simulated", "folder")
+    rest = ("protocol", "sites", "sites_judged", "notes", "listeners", "simulated", "folder")
     columns = (*who_and_when, "result", "findings", *FINDINGS, *rest)
     return csv_text(columns, (row.verdicts | row.to_dict() for row in rows))
 
@@ -95,7 +99,8 @@ class Query:
     """1 is today, 7 today and the six days before it."""
 
     def of(self, rows: Iterable[Row]) -> list[Row]:
-        found = [row for row in rows if not self.results or row.result in self.results]
+        results, by_ear = self.results or VERDICT_OF, "heard" in self.results
+        found = [row for row in rows if row.result in results or (by_ear and row.heard_by_ear)]
         if self.days:
             since_s = _midnight_s(date.today() - timedelta(self.days - 1))
             found = [row for row in found if row.started_s >= since_s]

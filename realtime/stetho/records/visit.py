@@ -191,14 +191,16 @@ def visit_of_paths(
     one_patient: bool = False,
     sites: Sequence[str] = (),
     channel: int | None = None,
+    rate: int | None = None,
+    form: str | None = None,
 ) -> Visit:
     """An examination's folder, or one person's recordings."""
     folders = (path.parent if path.name == INDEX_NAME else path for path in map(Path, paths))
     exams = [folder for folder in folders if (folder / INDEX_NAME).is_file()]
     if exams and len(paths) == 1:
-        if sites or channel:
+        if sites or channel or rate or form:
             raise ChoiceError(
-                "an examination knows its sites and its channel; --site and --channel are for loose files"
+                "--site, --channel, --rate and --format are for loose files, not an examination"
             )
         visit = Visit.of_exam(Exam.open(exams[0]))
         for fault in visit.faults:
@@ -206,15 +208,16 @@ def visit_of_paths(
         return visit
     if exams or any(any(Path(path).rglob(INDEX_NAME)) for path in paths if Path(path).is_dir()):
         raise ChoiceError("give one examination's own folder alone, so that patients are not mixed")
-    files = {
-        Path(file).resolve(): file for file in find_recordings(paths, say)
-    }  # once each, however it is named
+    # Once each, however it is named.
+    files = {Path(file).resolve(): file for file in find_recordings(paths, say, dumps=bool(rate))}
     if len(files) > MOST_SITES:
         raise StethoError(
             f"{len(files)} recordings are more than one patient's {MOST_SITES}; for many, use `stetho analyze`"
         )
     given = _sites_given(sites, files, mode)
-    summaries = [summary for file in files.values() for summary in summaries_of(file, mode, channel=channel)]
+    summaries = [
+        one for file in files.values() for one in summaries_of(file, mode, None, channel, rate, form)
+    ]
     if not one_patient:
         _check_one_person(list(files.values()), mode)
     return Visit.of_summaries(summaries, given)

@@ -16,9 +16,7 @@ if TYPE_CHECKING:
     from stetho.records.visit import Visit
 
 # The report brings its own policy for what it carries. The sandbox keeps it from the app's origin.
-_REPORT_POLICY = (
-    "sandbox allow-scripts allow-modals allow-downloads; connect-src 'none'; frame-ancestors 'none'"
-)
+_REPORT_POLICY = "sandbox allow-scripts allow-modals allow-downloads; frame-ancestors 'none'"
 
 
 def _visit(state: State, key: str) -> "Visit":

@@ -10,7 +10,16 @@ function fileLine(file, number, { sites, likely }) {
   return h("li", {}, icon("file"), h("bdi.grow", {}, file.name), site);
 }
 
-async function offerImport(files, patient) {
+/** For raw samples and columns of numbers, which do not say how they are to be read. */
+const dumpFields = (formats) =>
+  h(
+    ".field-pair",
+    {},
+    field("Samples a second", h("input", { type: "number", name: "rate", required: true })),
+    field("Sample format", h("select", { name: "format" }, h("option", { value: "" }, "The usual one"), formats.map((name) => h("option", {}, name)))),
+  );
+
+export async function offerImport(files, patient) {
   const size = files.reduce((sum, file) => sum + file.size, 0);
   const plan = await api("patients/import/plan", { names: files.map((file) => file.name), size_bytes: size });
   const earliest = Math.min(Date.now(), ...files.map((file) => file.lastModified));
@@ -37,6 +46,7 @@ async function offerImport(files, patient) {
       patientFields(patient),
       field("Recorded", h("input", { type: "datetime-local", name: "started", required: true, value: localTime(earliest) }), "From the files’ own dates. Correct it if they were copied."),
       h("ul.files", { "aria-label": "Recordings" }, files.map((file, number) => fileLine(file, number, plan))),
+      plan.formats.length > 0 && dumpFields(plan.formats),
       plan.people > 1 &&
         h("label.notice.caution", {}, h("input", { type: "checkbox", name: "one-patient", required: true }), `By their names these may be ${plan.people} people. They are all this one patient’s.`),
       h("p.quiet", {}, `${capitalised(plan.limits)}. Your files are left as they are.`),

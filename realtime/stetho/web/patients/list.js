@@ -40,7 +40,7 @@ function tableRow(row) {
     h("th.who", { scope: "row" }, link, h(".quiet", {}, h("bdi", {}, row.name), row.name && row.age && " · ", row.age)),
     h("td.when", {}, h("time", { datetime: row.started }, dayOf(row.started), " ", h("span.quiet", {}, timeOf(row.started)))),
     h("td.result", {}, badge(row)),
-    h("td.findings", {}, row.findings, h(".quiet.one-line", {}, row.protocol, row.notes && [" · ", h("bdi", {}, row.notes)])),
+    h("td.findings", {}, row.findings, row.listeners && h(".listeners", {}, icon("headphones"), " ", row.listeners), h(".quiet.one-line", {}, row.protocol, row.notes && [" · ", h("bdi", {}, row.notes)])),
     h("td.actions", {}, h(".row.end", {}, actions(row))),
   );
 }

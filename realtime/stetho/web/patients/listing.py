@@ -1,6 +1,5 @@
 """The list of examinations, and the folders that it is made from."""
 
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,7 @@ _MOST_DAYS = 10_000
 
 
 def shown(row: Row) -> dict[str, Any]:
-    texts = ("patient", "name", "age", "protocol", "findings", "notes", "folder")
+    texts = ("patient", "name", "age", "protocol", "findings", "notes", "listeners", "folder")
     return {name: printable(getattr(row, name)) for name in texts} | {
         "key": row.key,
         "started": row.started.isoformat(),
@@ -59,10 +58,8 @@ def page_of_rows(
     listing = library.refresh(_LATER_WAIT_S if waiting else _FIRST_WAIT_S) if afresh else library.listing()
     shelves = _shelves(library, listing.rows)
     of_any_result = replace(query, results=()).of(shelves.get(shelf, ()))
-    found, counts = (
-        Query(results=query.results).of(of_any_result),
-        Counter(row.result for row in of_any_result),
-    )
+    found = Query(results=query.results).of(of_any_result)
+    counts = {result: len(Query(results=[result]).of(of_any_result)) for result in VERDICT_OF}
     return {
         "rows": [shown(row) for row in found[:most]],
         "found": len(found),

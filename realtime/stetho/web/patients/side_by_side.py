@@ -11,7 +11,7 @@ from stetho.present import wording
 from stetho.records.exam import Exam
 from stetho.records.library import Library
 from stetho.records.patient import same_for_one_patient
-from stetho.records.reading import read_row, row_of_visit
+from stetho.records.reading import read_row, row_of_visit, said_of
 from stetho.records.takes import SiteResult
 from stetho.records.visit import Visit
 from stetho.web.patients.listing import shown
@@ -37,7 +37,7 @@ def _finding(result: SiteResult, name: str) -> dict[str, str]:
     }
 
 
-def _site(number: int, result: SiteResult) -> dict[str, Any]:
+def _site(folder: Path, number: int, result: SiteResult) -> dict[str, Any]:
     names = [name for name in result.names if not kind_of(name).optional or result.verdict(name) == "present"]
     summary, mode = result.summary, MODES[result.site.mode]
     remarks = [
@@ -54,18 +54,21 @@ def _site(number: int, result: SiteResult) -> dict[str, Any]:
         "rate": f"{mode.rate_name} {rate}" if rate else "",
         "remarks": list(map(printable, remarks)),
         "notes": list(map(printable, result.notes)),
+        "listeners": [printable(said.text) for said in said_of(folder, result)],
         "playable": any(take.summary for take in result.takes),
     }
 
 
-def _by_site(visits: list[Visit]) -> list[dict[str, Any]]:
+def _by_site(visits: dict[Path, Visit]) -> list[dict[str, Any]]:
     """Sites of one name and organ share a line. A protocol that visits a site twice gets two."""
     lines: dict[tuple[str, str, int], list[dict[str, Any] | None]] = {}
-    for column, visit in enumerate(visits):
+    for column, (folder, visit) in enumerate(visits.items()):
         seen: Counter[tuple[str, str]] = Counter()
         for number, result in enumerate(visit.results):
             seen[site := (result.site.name, result.site.mode)] += 1
-            lines.setdefault((*site, seen[site]), [None] * len(visits))[column] = _site(number, result)
+            lines.setdefault((*site, seen[site]), [None] * len(visits))[column] = _site(
+                folder, number, result
+            )
     in_order = sorted(lines.items(), key=lambda line: list(MODES).index(line[0][1]))
     return [{"site": printable(name), "mode": mode, "visits": cells} for (name, mode, _), cells in in_order]
 
@@ -99,5 +102,5 @@ def side_by_side(library: Library, folder: Path) -> dict[str, Any]:
         "visits": [shown(row_of_visit(*one)) for one in visits.items()],
         "visitCount": len(everyone),
         "unread": unread,
-        "sites": _by_site(list(visits.values())),
+        "sites": _by_site(visits),
     }

@@ -10,6 +10,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from stetho.errors import InvalidValueError
+from stetho.files import settings
+from stetho.limits import MAX_RATE_HZ, MIN_RATE_HZ, STREAM_FORMATS
 from stetho.records.library import Library
 from stetho.records.patient import Patient
 from stetho.records.rows import key_of
@@ -29,6 +31,7 @@ def plan(state: State, names: Any, size_bytes: int) -> dict[str, Any]:
         "sites": [{"name": site.name, "mode": site.mode} for site in known_sites()],
         "likely": [site and site.name for site in map(importing.likely_site, names)],
         "people": importing.count_people(state.library, names),
+        "formats": list(STREAM_FORMATS) * any(map(importing.states_no_rate, names)),
         "limits": importing.LIMITS,
     }
 
@@ -47,9 +50,11 @@ def _import(library: Library, form: FormData) -> Path:
         started = datetime.fromisoformat(str(form.get("started")))
     except ValueError:
         raise InvalidValueError("give the date and time of the recordings") from None
+    rate = settings.number("the rate", form["rate"], MIN_RATE_HZ, MAX_RATE_HZ) if form.get("rate") else None
+    stated_as = settings.choice("the format", form["format"], STREAM_FORMATS) if form.get("format") else None
     uploads = [upload for upload in form.getlist("file") if isinstance(upload, UploadFile)]
     files = [
-        Given(upload.filename or "", upload.file, str(form.get(f"site-{number}")))
+        Given(upload.filename or "", upload.file, str(form.get(f"site-{number}")), rate, stated_as)
         for number, upload in enumerate(uploads)
     ]
     return import_files(library, patient, files, started, one_patient="one-patient" in form)

@@ -30,6 +30,7 @@ function siteCell(site, line, visit) {
       site.missing && finding({ verdict: "unsure", sign: "?", text: site.missing }),
       site.findings.map(finding),
       [site.rate, ...site.remarks].map((text) => text && h(".quiet.aside", {}, text)),
+      site.listeners.map((text) => h(".finding.listeners", {}, icon("headphones"), text)),
       site.notes.map((text) => h(".quiet.finding", {}, icon("note"), h("span.unseen", {}, "Note: "), h("bdi", {}, text))),
     ),
     site.playable && link("play", "Review", { href: `#/review/${visit.key}/${site.number}`, "aria-label": label }, ".plain"),
@@ -75,6 +76,7 @@ function summary(page, remove) {
     {},
     h(".page-head", {}, h("h2", {}, row.protocol, h("span.date", {}, ` ${dayOf(row.started)}, ${timeOf(row.started)}`)), badge(row)),
     h(".headlines", {}, page.headlines.map(headline)),
+    row.listeners && h("p.notice", {}, icon("headphones"), row.listeners),
     page.headlines.some((one) => one.verdict === "absent") && h("p.quiet", {}, notHeard(page.caveat)),
     h(
       ".row",
