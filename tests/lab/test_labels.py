@@ -293,4 +293,5 @@ def test_the_page_reads_by_itself_at_any_width(calibrated, browser, width):
         sizes = page.eval_on_selector_all("figure img", "all => all.map(i => [i.width, i.naturalWidth])")
         assert len(sizes) >= 5 and all(shown == drawn <= width - 32 for shown, drawn in sizes)
         assert page.evaluate("innerWidth") == width and page.locator("mark.worst").count()
+        assert page.locator(".scroller").evaluate_all("all => all.every(s => s.scrollWidth <= s.clientWidth)")
         check_accessible(page)

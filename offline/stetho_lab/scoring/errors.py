@@ -83,7 +83,7 @@ def _error_html(one: Prediction, data: Path) -> str:
         for name in one.misjudged
     )
     summary = one.summary or analyze(data / one.file, one.mode)
-    notes = [f"Patient {one.patient}.", one.device and f"{one.device}."]
+    notes = [f"Patient {one.patient}.", one.device and f"Device: {one.device}."]
     return (
         f'<article class="card"><h3>{shown(one.file)}</h3><p>{shown(" ".join(lines))}</p>'
         f'<p class="quiet">{shown(" ".join(filter(None, [*notes, *summary.advice])))}</p>'

@@ -34,6 +34,12 @@ def shown(text: object) -> str:
     return escape(printable(text))
 
 
+def lowest(values: Mapping[int, float]) -> list[int]:
+    """Where the least value stands, unless they are all alike."""
+    differ = len(set(values.values())) > 1
+    return [place for place, value in values.items() if differ and value == min(values.values())]
+
+
 class Page:
     def __init__(self, title: str, model: str, how_to_read: str = UNSURE_IS_WRONG) -> None:
         self.title, self.how_to_read = title, how_to_read
@@ -105,8 +111,7 @@ class Page:
         worst = []
         for ending in compared:
             values = {row: one.value for row, one in enumerate(figures) if one.name.endswith(ending)}
-            if len(set(values.values())) > 1:
-                worst += [row for row, value in values.items() if value == min(values.values())]
+            worst += lowest(values)
         if figures:
             self.figures[title] = figures
             rows = [(one.name, one.text(), str(one.count)) for one in figures]
@@ -136,7 +141,7 @@ class Page:
         self.add_html(f'<figure><img alt="{shown(title)}" src="{source}"></figure>')
 
     def html(self) -> str:
-        style = theme_css() + Path(__file__).with_suffix(".css").read_text("utf-8")
+        style = str(theme_css()) + Path(__file__).with_suffix(".css").read_text("utf-8")
         about = "".join(f"<dt>{name}</dt><dd>{shown(text)}</dd>" for name, text in self.about.items())
         links = " ".join(f'<a href="#part-{n}">{shown(text)}</a>' for n, text in enumerate(self._headings))
         return (
@@ -144,5 +149,5 @@ class Page:
             '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">'
             f"<title>{shown(self.title)}</title><style>{style}</style><main><h1>{shown(self.title)}</h1>"
             f"<dl>{about}</dl><p>{shown(self.how_to_read)} {NOT_A_MEDICAL_DEVICE}</p>"
-            f'<nav aria-label="Contents">{links}</nav>{"".join(self._parts)}</main></html>'
+            f"<details><summary>Contents</summary><nav>{links}</nav></details>{''.join(self._parts)}</main></html>"
         )

@@ -8,7 +8,7 @@ from sklearn.preprocessing import scale
 from stetho.notebook.colours import theme_colours
 from stetho.recordings import load
 from stetho_lab.scoring import metrics, plots
-from stetho_lab.scoring.page import PHONE_WIDTH_IN, UNSURE_IS_WRONG, Marks, Page
+from stetho_lab.scoring.page import PHONE_WIDTH_IN, UNSURE_IS_WRONG, Marks, Page, lowest
 from stetho_lab.studies import tables
 from stetho_lab.studies.config import Study
 from stetho_lab.studies.pictures import PICTURES
@@ -20,7 +20,7 @@ _TOP_FEATURES = 12
 _HOW_TO_READ = (
     "The result is the balanced accuracy by patient, with one answer for each recording and a 95% interval "
     "over patients. Each row must give its likeliest class and is never unsure, so these figures cannot be set "
-    "beside those of `evaluate`; only those under “live verdicts” can, where unsure counts as wrong. "
+    "beside those of stetho-lab evaluate; only those under “live verdicts” can, where unsure counts as wrong. "
     "The leaky split deals segments at random, so that a patient is on both sides: it is "
     "there only to be compared with published figures. Within devices is the mean of the devices' own "
     "balanced accuracies by patient, to which recognising the device adds nothing."
@@ -39,8 +39,7 @@ def _worst_in_each_row(rows: tables.Rows) -> Marks:
         values = {
             column: float(cell.rstrip("*")) for column, cell in enumerate(cells, 1) if cell[0].isdigit()
         }
-        if len(set(values.values())) > 1:
-            marks[row, min(values, key=values.__getitem__)] = "worst"
+        marks |= {(row, column): "worst" for column in lowest(values)}
     return marks
 
 

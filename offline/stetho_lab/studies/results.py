@@ -8,6 +8,7 @@ import numpy as np
 
 from stetho.errors import StethoError
 from stetho.files.storage import explained, replace_file
+from stetho.models.model import Model
 from stetho_lab.cache import key_of, remembered
 from stetho_lab.scoring import errors
 from stetho_lab.scoring.text import markdown_table
@@ -109,6 +110,10 @@ def run_into(
     ]
     found = {task: {t.name: _scores(t, study.guesses) for t in of_task} for task, of_task in trials.items()}
     page = study_page(study, [*warnings, *remarks, *saved], trials)
+    if networks := [
+        Model(graph, name).identity for name, graph in zip(chosen, models, strict=True) if chosen[name].live
+    ]:
+        page.about["Saved as"] = ", ".join(networks)
     page.add_data(library.root, library.tables)
     texts = {}
     for task, of_task in trials.items():

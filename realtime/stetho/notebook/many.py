@@ -46,9 +46,9 @@ def analyze_many(
     errors: with "return", a file that cannot be read yields its StethoError, and the rest go on.
     """
     arguments.checked_model(mode, model)
-    if errors not in ("raise", "return"):
+    if str(errors) not in ("raise", "return"):
         raise arguments.wrong("errors", "'raise' or 'return'", errors)
-    if progress not in (None, True, False):
+    if not isinstance(progress, bool | None):
         raise arguments.wrong("progress", "True or False", progress)
     if model is not None and not arguments.is_path(model):
         raise arguments.wrong("model", "a path, for other processes to load", model)

@@ -34,6 +34,7 @@ search:
   one_validation_part: true
   segments: 1000
   space: {C: [0.1, 30.0], gamma: [0.002, 0.1]}
+network: {mode: lung} # no row streams, but its errors are drawn in this mode
 
 dry_run: all-steps
 rows:
