@@ -4,7 +4,7 @@ import numpy as np
 
 from stetho.arrays import Floats
 
-_HOP_S = 0.012  # short, so that S1 is drawn out and not heard twice
+_HOP_S = 0.012  # short, so that a heart sound is drawn out rather than echoed
 _SEARCH_S = 0.02  # either way: together a whole period of the lowest heart sound
 _SEARCH_RATE = 4000
 

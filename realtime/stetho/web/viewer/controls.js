@@ -44,7 +44,7 @@ export const help = () =>
     "details.help",
     {},
     h("summary", {}, "How to use it"),
-    h("p", {}, "Drag across the sound to measure; with a finger, press Measure first. Ctrl and the wheel zoom, and so do two fingers. Slower speeds keep the pitch."),
+    h("p", {}, "Drag across the sound to measure; with a finger, press Measure first. Ctrl and the wheel zoom, and so do two fingers. Slower speeds keep the pitch, but can make a sharp sound seem split."),
     h("dl", {}, KEY_HELP.map(([keys, words]) => [h("dt", {}, keys), h("dd", {}, words)])),
   );
 
