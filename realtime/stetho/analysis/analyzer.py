@@ -14,7 +14,7 @@ from stetho.analysis.steps import Steps
 from stetho.analysis.tracker import Tracker
 from stetho.arrays import Floats
 from stetho.dsp.jit import as_samples
-from stetho.dsp.spec import checked_rate
+from stetho.dsp.spec import checked_rate, whole_number
 from stetho.errors import StethoError
 from stetho.findings import BOTH, DEFAULT_MODE
 from stetho.models.model import Model, ModelStream, load_model
@@ -60,6 +60,7 @@ class Analyzer:
 
     @property
     def time_s(self) -> float:
+        """How much sound it has been given."""
         return self.samples_seen / self.input_rate
 
     @property
@@ -85,6 +86,7 @@ class Analyzer:
 
     def skip(self, count: int) -> Update:
         """Pass over lost samples. It is the same as pushing that many zeros, however many they are."""
+        count = whole_number("the count of lost samples", count, 0, 2**62)
         pushed = min(count, round(2 * LONGEST_STILL_S * self.input_rate))
         update = self.push(np.zeros(pushed, np.float32))
         self.samples_seen += count - pushed

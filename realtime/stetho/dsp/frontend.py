@@ -9,6 +9,7 @@ from stetho.dsp.jit import FLOAT32, aligned_copy, as_samples, kernel
 from stetho.dsp.mfcc import lay_out, push_samples
 from stetho.dsp.resample import CHUNK, SCRATCH, Resampler, resample_chunk
 from stetho.dsp.spec import FeatureSpec, checked_rate
+from stetho.errors import InvalidValueError
 
 
 def resampler_for(spec: FeatureSpec, input_rate: int) -> Resampler:
@@ -42,6 +43,8 @@ class FrontEnd:
     """
 
     def __init__(self, spec: FeatureSpec, input_rate: int | None = None) -> None:
+        if not isinstance(spec, FeatureSpec):
+            raise InvalidValueError(f"spec must be a FeatureSpec, such as FeatureSpec(), not {spec!r}")
         self.spec = spec
         self.input_rate = checked_rate("input_rate", spec.sample_rate if input_rate is None else input_rate)
         self.reset()

@@ -42,7 +42,12 @@ def cleaned(sample: float) -> float:
 
 def as_samples(samples: ArrayLike) -> Floats:
     """One channel of contiguous float32. Integer PCM is scaled so that full scale is 1."""
-    array = np.ascontiguousarray(samples)
+    try:
+        array = np.ascontiguousarray(samples)
+    except ValueError:
+        raise InvalidValueError(
+            "samples must be one channel, of shape (n,), not lists of unlike lengths"
+        ) from None
     if array.ndim != 1 or (array is not samples and not np.ndim(samples)):
         if array.ndim != 2 or array.shape[1] != 1:
             raise InvalidValueError(f"samples must be one channel, of shape (n,), not {np.shape(samples)}")

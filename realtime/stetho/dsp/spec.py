@@ -72,12 +72,15 @@ class FeatureSpec:
 
     @property
     def mel_span_hz(self) -> tuple[float, float]:
+        """What the mel bands cover."""
         return self.band_hz or (0.0, self.sample_rate / 2)
 
     @property
     def hop_s(self) -> float:
+        """From one frame to the next."""
         return self.hop / self.sample_rate
 
     @property
     def window_s(self) -> float:
+        """The length of a frame."""
         return self.window / self.sample_rate

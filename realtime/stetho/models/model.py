@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable
 from functools import cache, cached_property, partial
 from itertools import permutations
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -106,10 +107,12 @@ def _shipped(mode: str) -> Model:
 
 def load_model(mode: str, model: "Model | Path | str | None" = None) -> Model:
     """The given model, checked against `mode`, or else the shipped one."""
-    if mode not in MODES:
+    if not isinstance(mode, str) or mode not in MODES:
         raise InvalidValueError(f"mode must be {' or '.join(map(repr, MODES))}, not {mode!r}")
     if model is None:
         return _shipped(mode)
+    if not isinstance(model, Model | PathLike | str):
+        raise InvalidValueError(f"model must be the path of an .onnx file, not a {type(model).__name__}")
     if not isinstance(model, Model):
         path = Path(model)
         try:
