@@ -16,7 +16,7 @@ const dumpFields = (formats) =>
     ".field-pair",
     {},
     field("Samples a second", h("input", { type: "number", name: "rate", required: true })),
-    field("Sample format", h("select", { name: "format" }, h("option", { value: "" }, "The usual one"), formats.map((name) => h("option", {}, name)))),
+    field("Sample format", h("select", { name: "format", required: true }, h("option", { value: "" }, "Choose a format"), formats.map((name) => h("option", {}, name)))),
   );
 
 export async function offerImport(files, patient) {
