@@ -104,7 +104,9 @@ def live(folder, minutes=30):
     [path] = (folder / "recordings").glob("*.wav")
     played, heard = (np.trim_zeros(load(one)[0]) for one in (folder / "played.wav", path))
     print("Gaps:", json.loads(path.with_suffix(".json").read_text())["gaps"])
-    print("The recording equals what was played:", np.array_equal(played, heard))
+    # On a busy machine the player falls behind, and the virtual device then fills in zeros.
+    print("Every sample played is in the recording:", np.array_equal(played[played != 0], heard[heard != 0]))
+    print("Samples recorded, less those played:", len(heard) - len(played))
     for name, values in zip(
         ("Server, MB", "Page, MB", "Its scripts' heap, MB", "Its nodes"), np.transpose(rows), strict=True
     ):

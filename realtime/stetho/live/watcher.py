@@ -100,7 +100,11 @@ class Watcher:
     def _exam_view(self, guide: Guide) -> ExamView:
         if self._seen != (guide, guide.changes):
             self._seen, self._results = (guide, guide.changes), _results(Visit.of_exam(guide.exam))
-        now = (
+        sites, findings, caveat = self._results
+        return ExamView(
+            sites,
+            findings,
+            caveat,
             guide.index,
             guide.reviewing,
             guide.instruction,
@@ -111,7 +115,6 @@ class Watcher:
             guide.is_taking,
             guide.typing,
         )
-        return ExamView(*self._results, *now)
 
     def fresh_updates(self) -> list[Update]:
         """Those since the last call, for pictures of the sound."""

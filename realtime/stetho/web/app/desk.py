@@ -46,9 +46,13 @@ class Desk:
         self._why_closed = ""
 
     def later(self, chore: Callable[[], object]) -> None:
-        self._chores.submit(chore).add_done_callback(
-            lambda done: not done.cancelled() and (fault := done.exception()) and self.tell_fault(fault)
-        )
+        def attempt() -> None:
+            try:
+                chore()
+            except Exception as fault:
+                self.tell_fault(fault)
+
+        self._chores.submit(attempt)
 
     def tell_fault(self, fault: BaseException) -> None:
         self.news = {"text": self._explained(fault), "problem": True}
@@ -75,7 +79,7 @@ class Desk:
                 from stetho.live.startup import warm_up
                 from stetho.present.trace import Trace
 
-                warm_up(BOTH, None, lambda text: self._waiting_for and self._waiting_for.update(text=text))
+                warm_up(BOTH, None, lambda text: (self._waiting_for or {}).update(text=text))
                 Trace(8000)
                 self._is_warm = True
 
@@ -157,14 +161,18 @@ class Desk:
                 self._file = None
 
     def _on_end(self, station: "Station") -> None:
-        guide, fault = station.session.guide, station.fault
-        news = recording_news(station.recorder, station) if station.recorder else {}
-        saved = guide and (guide.failure or "The examination is saved, with every take and note so far.")
-        if text := " ".join(
-            filter(None, [self._why_closed, fault and self._explained(fault), saved, news.get("text")])
-        ):
-            problem = bool(fault or (guide and guide.failure) or news.get("problem"))
-            self.news = news | {"text": text, "problem": problem, "exam": guide and key_of(guide.exam.folder)}
+        news = (
+            recording_news(station.recorder, station) if station.recorder else {"text": "", "problem": False}
+        )
+        said = [self._why_closed, news["text"]]
+        if station.fault:
+            news["problem"] = True
+            said.insert(0, self._explained(station.fault))
+        if guide := station.session.guide:
+            news |= {"problem": news["problem"] or bool(guide.failure), "exam": key_of(guide.exam.folder)}
+            said.append(guide.failure or "The examination is saved, with every take and note so far.")
+        if any(said):
+            self.news = news | {"text": " ".join(filter(None, said))}
 
     def close(self) -> None:
         self._chores.shutdown(cancel_futures=True)

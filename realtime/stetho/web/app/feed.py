@@ -21,6 +21,7 @@ RELOAD_S = 5.0  # how long the input outlasts the last tab
 STALLED_S = 60.0  # a tab that has not answered for so long no longer counts
 _STATE_EVERY_S, _SOUND_EVERY_S, _HEARTBEAT_S = 0.1, 0.012, 1.0
 MOST_UNANSWERED = 200
+_FIRST_SCREEN_S = 0.4  # loading the models any sooner would hold it up
 _NO_TAB = "No tab was open, so stetho stopped listening."
 _NO_ANSWER = "The page stopped answering, so stetho stopped listening."
 
@@ -88,7 +89,7 @@ class Feed:
         self._desk.pages, sending = len(self._tabs), asyncio.create_task(send())
         if not self.visited.is_set():
             self.visited.set()
-            self._desk.later(self._desk.prepare)
+            asyncio.get_running_loop().call_later(_FIRST_SCREEN_S, self._desk.later, self._desk.prepare)
         if not self._pump or self._pump.done():
             self._pump = asyncio.create_task(self._run())
         try:

@@ -75,7 +75,7 @@ class Guard:
         if answer and scope["type"] == "websocket":
             return await send({"type": "websocket.close"})
         try:
-            await (answer or self._app)(scope | {"root_path": f"/{self._key}"}, receive, send_with_headers)
+            await (answer or self._app)({**scope, "root_path": f"/{self._key}"}, receive, send_with_headers)
         except Exception as error:
             log_fault(error)
 
