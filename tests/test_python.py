@@ -69,14 +69,14 @@ def test_many_come_in_order_and_a_bad_file_is_named(plain, tmp_path, capsys):
 
 
 def test_beats_hold_the_sure_intervals_and_none_across_a_lift():
-    summary = stetho.analyze(joined(heart("murmur", bpm=70), heart(bpm=110, seed=1)), rate=4000)
+    summary = stetho.analyze(joined(heart("murmur", bpm=78), heart(bpm=84, seed=1)), rate=4000)
     beats = summary.beats()
     timed = beats.dropna()
     assert beats.s1_start_s.tolist() == [event.start_s for event in summary.events if event.type == "S1"]
     assert timed.interval_s.tolist() == [length for run in summary.beat_intervals_s for length in run]
     assert np.allclose(timed.systole_s + timed.diastole_s, timed.interval_s) and timed.interval_s.max() < 1
     first, second = timed[timed.s1_start_s < 12], timed[timed.s1_start_s > 12]
-    assert (first.rate_bpm.median(), second.rate_bpm.median()) == pytest.approx((70, 110), abs=4)
+    assert (first.rate_bpm.median(), second.rate_bpm.median()) == pytest.approx((78, 84), abs=2.5)
     assert first.murmur_marked.mean() > 0.8 and not second.murmur_marked.any()
 
 
@@ -103,6 +103,12 @@ def test_a_plot_has_its_verdict_marks_and_labelled_axes(plain, pyplot):
     figure.savefig(io.BytesIO())
     assert "does not rule out" in figure.axes[0].get_title("left").replace("\n", " ")
     assert figure.axes[0].get_ylim()[1] > 0.1
+
+
+def test_an_array_too_long_for_its_summary_to_hold_is_still_plotted(pyplot):
+    samples = np.pad(heart(), (0, 600 * 4000))
+    assert stetho.analyze(samples, rate=4000).sound is None
+    assert stetho.plot(samples, rate=4000).axes[0].get_xlim() == (0, 612)
 
 
 def test_a_summary_shows_itself_whatever_became_of_its_file(tmp_path):

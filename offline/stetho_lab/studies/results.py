@@ -115,7 +115,7 @@ def run_into(
     ]:
         page.about["Saved as"] = ", ".join(networks)
     page.add_data(library.root, library.tables)
-    texts = {}
+    texts: dict[Path, str] = {}
     for task, of_task in trials.items():
         (best, answers), *others = predictions_by_row(of_task, library.root).items()
         predictions = errors.stamped(best, library.root, library.tables, answers)

@@ -1,6 +1,7 @@
 """A recording as a matplotlib Figure: its waveform, marked sounds and spectrogram."""
 
 import textwrap
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +16,7 @@ from stetho.findings import BOTH, DEFAULT_MODE, MODES, marks_of
 from stetho.notebook.colours import theme_colours
 from stetho.present import wording
 from stetho.present.pictures import DISPLAY_RATE
-from stetho.recordings import analyze
+from stetho.recordings import analyze, load
 from stetho.records.excerpt import read_spans
 from stetho.results import Summary
 from stetho.sources.stored import Sound
@@ -128,8 +129,14 @@ def plot(
     )
     result: Any = file
     if not isinstance(file, Summary | dict):
+        file, rate = arguments.checked_sound(file, rate)
         result = analyze(file, mode, model, rate=rate, channel=channel, format=format)
     summaries = list(result.values()) if isinstance(result, dict) else [result]
+    if result is not file and not arguments.is_path(file):  # a summary holds only a short sound
+        summaries = [
+            replace(one, sound=one.sound or load(file, channel=one.channel, rate=rate, format=format))  # type: ignore[arg-type]
+            for one in summaries
+        ]
     if not summaries or not all(isinstance(one, Summary) for one in summaries):
         raise arguments.wrong("a dict", f"what analyze gives with mode={BOTH!r}", result)
     end_s = min(summaries[0].duration_s, np.inf if end_s is None else end_s)
