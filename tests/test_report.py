@@ -151,11 +151,12 @@ def test_the_quoted_accuracy_is_that_of_the_shipped_model(mode):
     )
 
 
-def test_a_marginal_finding_looks_unlike_a_plain_one(plain, read):
-    summary, looks = stetho.analyze(plain["murmur"]), []
+def test_a_marginal_finding_looks_unlike_a_plain_one(plain, read, tmp_path):
+    summary, looks = stetho.analyze(shutil.copy(plain["murmur"], tmp_path / "1_MV.wav")), []
     for probability in (0.62, 0.99):
         page = read(summaries=[replace(summary, findings={"murmur": Finding("present", probability)})])
         box = page.locator(".verdict").first
+        assert page.locator(".spot.marginal").count() == (probability < 0.9)
         looks.append(
             (box.locator("strong").inner_text(), box.evaluate("box => getComputedStyle(box).borderStyle"))
         )

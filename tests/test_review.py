@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from browsing import check_accessible
 from stetho.errors import StethoError
+from stetho.files.predictions import Predictions
 from stetho.records.library import Library
 from stetho.records.opinions import Opinion, opinions_path, read_opinions, save_opinion
 from stetho.records.rows import key_of
@@ -18,6 +19,7 @@ from stetho.records.visit import Visit
 from stetho.results import Event
 from stetho.web.report import report_page
 from stetho.web.review import labels
+from stetho_lab.own_labels.recordings import read
 from support import eventually, heart, lung, run, save, table
 from viewing import examination, player, selection_s
 
@@ -81,6 +83,7 @@ def test_a_listener_judges_and_corrects_beside_the_models_result(exam, start_app
     expect(page.locator(".verdict").first).to_contain_text("No murmur heard")
     assert all(path.read_bytes() == content for path, content in stored.items())
     report = report_page(Visit.of_exam(exam))
+    assert "a listener who disagrees, at: Aortic." in report
     assert (
         "Listener &lt;i&gt;1" in report
         and "Disagrees: murmur heard." in report
@@ -97,9 +100,8 @@ def test_a_listener_judges_and_corrects_beside_the_models_result(exam, start_app
         ("02-pulmonic-take1.wav", "murmur", "", f"'{LISTENER}"),
         ("02-pulmonic-take1.wav", "murmur", str(start_s), f"'{LISTENER}"),
     ]
-    from stetho_lab.own_labels.recordings import read
 
-    recordings, _ = read(Path(command[4]), [path])
+    recordings, _ = read(Path(command[4]), path)
     assert [(one.patient, one.findings, len(one.spans)) for one in recordings] == [
         ("K-17", {"murmur": True}, n) for n in (0, 1)
     ]
@@ -159,7 +161,6 @@ def test_a_runs_worst_error_is_corrected_and_feeds_the_next_run(start_app, tmp_p
     expect(page.get_by_text("Reviewed")).to_be_visible()
     _, [program, *command] = saved_labels(page, tmp_path)
     assert run(*command, "--jobs", 1, "--out", "two.html", program=program, cwd=tmp_path).returncode == 0
-    from stetho.files.predictions import Predictions
 
     assert [
         len(Predictions.read(tmp_path / f"{name}.predictions.json").errors) for name in ("one", "two")

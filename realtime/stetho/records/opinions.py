@@ -61,6 +61,12 @@ class Opinion:
     def is_by(self, listener: str) -> bool:
         return same_for_one_patient(listener) == same_for_one_patient(self.listener)
 
+    def disagrees(self, answers: Mapping[str, Finding | Answer]) -> bool:
+        pairs = (
+            {verdict, answers[name].verdict} for name, verdict in self.verdicts.items() if name in answers
+        )
+        return {"present", "absent"} in pairs
+
     def statements(self, answers: Mapping[str, Finding | Answer]) -> Iterator[str]:
         """Such as "disagrees: no murmur heard", beside the model's `answers`."""
         for name, verdict in self.verdicts.items():
@@ -113,5 +119,8 @@ def save_opinion(path: Path, opinion: Opinion) -> Opinion:
         opinion = replace(opinion, saved="" if is_empty else datetime.now().astimezone().isoformat())
         kept = [one for one in stored if not one.is_by(opinion.listener)] + [opinion] * (not is_empty)
         about = {"format": "stetho-opinions", "version": OPINIONS_VERSION}
-        replace_json(path, about | {"opinions": [one.to_dict() for one in kept]})
+        if kept:
+            replace_json(path, about | {"opinions": [one.to_dict() for one in kept]})
+        else:
+            path.unlink(missing_ok=True)
     return opinion

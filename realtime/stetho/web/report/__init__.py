@@ -28,7 +28,7 @@ def _css_string(text: str) -> Markup:
 
 def _interval_dots(visit: Visit) -> list[float]:
     """The lengths of the beats that the rhythm was judged from."""
-    runs = [run for summary in standing.kept_summaries(visit) for run in summary.beat_intervals_s]
+    runs = [run for summary in standing.kept_summaries(visit.results) for run in summary.beat_intervals_s]
     dots: list[float] = []
     room = LONGEST
     for run in reversed(runs):

@@ -47,12 +47,16 @@ def _whereabouts(summary: Summary) -> list[str]:
     return notes
 
 
-def shown(summary: Summary, site: str, facts: Markup) -> Shown:
-    opinions, notes = [], []
+def opinions_of(summary: Summary) -> tuple[list[Opinion], list[str]]:
+    """With a note if they cannot be read."""
     try:
-        opinions = read_opinions(opinions_path(summary.file or "take"))
+        return read_opinions(opinions_path(summary.file)) if summary.file else [], []
     except StethoError as error:
-        notes.append(f"Listeners' opinions are left out: {error}.")
+        return [], [f"Listeners' opinions are left out: {error}."]
+
+
+def shown(summary: Summary, site: str, facts: Markup) -> Shown:
+    opinions, notes = opinions_of(summary)
     try:
         viewer = Markup(viewer_html(summary, label=site, opinions=opinions, beside=facts))
     except StethoError:  # the take's fault names a file that is lost

@@ -46,6 +46,7 @@ class Case:
         found = answer if isinstance(answer, Finding) else Finding(*answer)
         return about | {
             "verdict": found.verdict,
+            "marginal": wording.is_marginal(found),
             "text": wording.sentence_case(wording.finding_text(name, found)),
         }
 

@@ -12,6 +12,8 @@ const rowOf = (mark) => [mark.type, mark.start_s, mark.end_s];
 
 /** It fires "change" for the opinion, "listener" when another takes over, and "state" for how the saving stands. */
 export class Draft extends EventTarget {
+  /** The last save of the recording that was left. What is shown next must include it. */
+  static parting = Promise.resolve();
   state = "";
   problem = "";
   #timer;
@@ -30,7 +32,7 @@ export class Draft extends EventTarget {
     };
     addEventListener("beforeunload", warn, { signal });
     signal.addEventListener("abort", async () => {
-      if (!(await this.save())) toast(`Your last changes to that opinion were not saved. ${this.problem}`, { problem: true });
+      if (!(await (Draft.parting = this.save()))) toast(`Your last changes to that opinion were not saved. ${this.problem}`, { problem: true });
     });
   }
 

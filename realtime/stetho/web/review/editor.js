@@ -1,5 +1,6 @@
 // Adds, corrects and rejects marks, at the viewer's selection.
 import { field, fill, h } from "../app/static/kit.js";
+import { within } from "../viewer/marks.js";
 
 const inMs = (timeS) => Math.round(1000 * timeS) / 1000;
 const stored = ({ type, startS, endS }) => ({ type, start_s: inMs(startS), end_s: inMs(endS) });
@@ -8,7 +9,8 @@ const without = (marks, mark) => marks.filter((other) => !isSame(other, stored(m
 
 export function marksEditor(viewer, draft, about) {
   const { timeline } = viewer;
-  /** The mark that was selected. It is still the one to correct once its times are typed over. */
+  let pressed;
+  /** The mark to correct: the one that was pressed, for as long as the selection touches it or is typed. */
   let chosen;
   let typedSelection;
 
@@ -47,6 +49,7 @@ export function marksEditor(viewer, draft, about) {
   async function toggleRejection() {
     const mark = chosen;
     await draft.change((own) => (!isOwn(mark) && isRejected(mark) ? (own.rejected = without(own.rejected, mark)) : withdraw(own, mark)));
+    if (isOwn(mark)) timeline.moveCursor(mark.startS);
     viewer.focusSound();
   }
 
@@ -64,16 +67,17 @@ export function marksEditor(viewer, draft, about) {
     correct.disabled = !fits || !chosen || isSame(stored(chosen), stored(typed()));
     fill(reject, chosen && (isOwn(chosen) ? "Remove it" : isRejected(chosen) ? "Restore it" : "Call it wrong"));
     if (isGiven && !fits) fill(hint, "A mark must end after it starts, and lie within the sound.");
-    else if (canChange(chosen)) fill(hint, `To correct this ${chosen.words}, change its times or its kind.`);
+    else if (canChange(chosen)) fill(hint, `To correct this ${chosen.words}, drag over where it should be, or change its times or its kind.`);
     else fill(hint, "Drag across the sound to add a mark, or press a mark to correct it.");
   }
 
-  viewer.addEventListener("select", () => {
+  viewer.addEventListener("selected", () => {
     const { selection } = timeline;
     if (selection && selection === typedSelection) return;
-    chosen = selection?.mark;
+    pressed = selection && (selection.mark ?? pressed);
+    chosen = pressed && within([pressed], selection)[0];
     [from.value, to.value] = selection ? [selection.startS.toFixed(3), selection.endS.toFixed(3)] : ["", ""];
-    if (chosen && chosen.type in about.mark_types) kind.value = chosen.type;
+    if (selection?.mark?.type in about.mark_types) kind.value = chosen.type;
     drawButtons();
   });
   drawButtons();

@@ -1,6 +1,7 @@
 // #/review, #/review/EXAMINATION[/SITE[/TAKE]] and #/review/errors/RECORDING
 import { api, empty, fill, h, icon } from "../app/static/kit.js";
 import { showCase } from "./case.js";
+import { Draft } from "./draft.js";
 import { RUN, showStart, when, who } from "./start.js";
 
 const link = (text, path, attributes) => h("a.button", { href: `#/${path.join("/")}`, ...attributes }, text);
@@ -56,7 +57,8 @@ async function showError(screen, item, signal) {
   await showCase(body, `review/${RUN}/${item}`, signal);
 }
 
-export default function show(screen, path, signal) {
+export default async function show(screen, path, signal) {
+  await Draft.parting;
   if (!path[0]) return showStart(screen, signal);
   return path[0] === RUN ? showError(screen, path[1], signal) : showExamination(screen, path, signal);
 }

@@ -4,7 +4,7 @@ import { lengthOf } from "./times.js";
 const [DRAG_PX, REACH_PX, WHEEL_PX] = [5, 24, 250];
 
 /** A mouse drags out a measurement. A finger pans, or measures while `measuring()`, and two fingers zoom. */
-export function followPointers(strip, timeline, { measuring, tapped }) {
+export function followPointers(strip, timeline, { measuring, measured, tapped }) {
   const { element } = strip;
   const pointers = new Map();
   let start;
@@ -15,7 +15,7 @@ export function followPointers(strip, timeline, { measuring, tapped }) {
     if (event.button) return;
     element.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, event.clientX);
-    start = { x: event.clientX, timeS: timeAt(event.clientX), dragged: pointers.size > 1 };
+    start = { x: event.clientX, timeS: timeAt(event.clientX), selection: timeline.selection, dragged: pointers.size > 1 };
   };
 
   element.onpointermove = ({ pointerId, pointerType, clientX }) => {
@@ -30,7 +30,8 @@ export function followPointers(strip, timeline, { measuring, tapped }) {
   };
 
   element.onpointerup = (event) => {
-    if (!pointers.delete(event.pointerId) || start.dragged) return;
+    if (!pointers.delete(event.pointerId)) return;
+    if (start.dragged) return timeline.selection === start.selection || measured();
     tapped(start.timeS, nearest(strip.laneAt(event.clientY)?.marks ?? [], start.timeS, REACH_PX * secondsPerPx()));
   };
   element.onpointercancel = (event) => pointers.delete(event.pointerId);

@@ -2,6 +2,7 @@ import { clamp, lengthOf } from "./times.js";
 
 const [SIZE, WINDOW] = [256, 160];
 const [RANGE_DB, FLOOR_FRAMES, FINEST_S] = [40, 200, 0.003];
+const GOLDEN = (Math.sqrt(5) - 1) / 2;
 // Dark to bright, so that it also reads in grey.
 const HEAT = [[0, 0, 8], [60, 20, 110], [170, 45, 110], [245, 125, 40], [252, 245, 170]];
 
@@ -38,9 +39,11 @@ function transform() {
 }
 
 /** Fills `levels` from two frames, one in each half of a column. They share one FFT, as its real and imaginary part. */
-function measure(samples, start, step, firstBin, levels) {
-  const early = Math.round(start + step / 4 - WINDOW / 2);
-  const late = Math.round(start + (3 * step) / 4 - WINDOW / 2);
+function measure(samples, column, step, firstBin, levels) {
+  // Frames at even steps could keep time with the heart, and then miss its murmur in column after column.
+  const scatter = step > 2 * WINDOW ? ((column * GOLDEN) % 1) - 0.5 : 0;
+  const early = Math.round((column + 0.25 + scatter / 2) * step - WINDOW / 2);
+  const late = Math.round((column + 0.75 - scatter / 2) * step - WINDOW / 2);
   real.fill(0);
   imaginary.fill(0);
   for (let index = 0; index < WINDOW; index++) {
@@ -67,7 +70,7 @@ export class Spectrogram {
     const { sound, firstBin, rows } = this;
     const step = sound.samples.length / FLOOR_FRAMES;
     const frames = Array.from({ length: FLOOR_FRAMES }, (_, frame) =>
-      measure(sound.samples, frame * step, step, firstBin, new Float32Array(rows)),
+      measure(sound.samples, frame, step, firstBin, new Float32Array(rows)),
     ).filter((levels) => levels.every(Number.isFinite));
     const quiet = table(rows, (row) => Float32Array.from(frames, (levels) => levels[row]).sort()[Math.floor(0.3 * frames.length)] ?? 0);
     const mean = quiet.reduce((sum, level) => sum + level) / rows;
@@ -82,7 +85,7 @@ export class Spectrogram {
     const image = new ImageData(columns, rows);
     const [pixels, levels] = [new Uint32Array(image.data.buffer), new Float32Array(rows)];
     for (let column = 0; column < columns; column++) {
-      measure(sound.samples, (first + column) * step, step, firstBin, levels);
+      measure(sound.samples, first + column, step, firstBin, levels);
       for (let row = 0; row < rows; row++) {
         const shade = clamp((256 * (levels[row] - floorDb[row])) / RANGE_DB, 0, 255);
         pixels[(rows - 1 - row) * columns + column] = PIXELS[shade | 0];

@@ -1,7 +1,7 @@
 import { allMarks, beatAt, findingsOf, lanesOf, markRow, sameMark, within } from "./marks.js";
 import { clamp, lengthOf, middleOf } from "./times.js";
 
-const NARROWEST_S = 0.1;
+const [NARROWEST_S, WIDEST_AT_A_FINDING_S] = [0.1, 30];
 
 /** Where the reader is in a recording: the stretch, the view, the cursor and the selection. It draws nothing. */
 export class Timeline {
@@ -102,6 +102,7 @@ export class Timeline {
   stepFinding(step) {
     const finding = this.#neighbour(this.findings, this.finding, step) ?? this.findings.at(step > 0 ? 0 : -1);
     if (!finding) return;
+    if (lengthOf(this.view) > WIDEST_AT_A_FINDING_S) this.zoom(lengthOf(this.view) / WIDEST_AT_A_FINDING_S);
     this.choose(finding.marks[0]);
     this.finding = finding;
   }

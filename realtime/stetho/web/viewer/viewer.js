@@ -34,10 +34,10 @@ function carriedWav(audio) {
   return bytes.buffer;
 }
 
-/** It shows what its attribute and its <audio> carry, or what `show` is given. It fires "select" when the selection changes. */
+/** It shows what its attribute and its <audio> carry, or what `show` is given. It fires "selected" when the selection changes. */
 class Viewer extends HTMLElement {
   #play = h("button.primary.play", { onclick: () => this.#togglePlay() });
-  #loop = toggle("", () => this.#player.isPlaying && this.#start(), glyph("loop"), h("span.word", {}, "Loop"));
+  #loop = toggle("", () => this.#playAfresh(), glyph("loop"), h("span.word", {}, "Loop"));
   #measure = toggle(".measure", () => {}, "Measure");
   #speed = h(
     "select",
@@ -81,7 +81,11 @@ class Viewer extends HTMLElement {
     this.#overview = new Overview((timeS) => timeline.centre(timeS));
     this.#beat = new AveragedBeat(recording.beats);
     this.#parts = this.#partChooser();
-    followPointers(this.#strip, timeline, { measuring: () => isPressed(this.#measure), tapped: (...at) => this.#tap(...at) });
+    followPointers(this.#strip, timeline, {
+      measuring: () => isPressed(this.#measure),
+      measured: () => this.#playAfresh(),
+      tapped: (timeS, mark) => this.#tap(timeS, mark),
+    });
 
     const name = `Sound of ${recording.label}`;
     const keys = "Arrow keys move between the marks, and Space plays.";
@@ -168,7 +172,7 @@ class Viewer extends HTMLElement {
     if (isPlaying !== drawn.isPlaying) fill(this.#play, glyph(isPlaying ? "pause" : "play"), h("span.word", {}, isPlaying ? "Pause" : "Play"));
     if (selection !== drawn.selection || lanes !== drawn.lanes) {
       fill(this.#said, selectionText(this.timeline));
-      this.dispatchEvent(new Event("select"));
+      this.dispatchEvent(new Event("selected"));
     }
   }
 
@@ -212,10 +216,14 @@ class Viewer extends HTMLElement {
     else this.#start();
   }
 
+  #playAfresh() {
+    if (this.#player.isPlaying) this.#start();
+  }
+
   /** What is playing follows the reader to the new place. */
   #move(change) {
     change();
-    if (this.#player.isPlaying) this.#start();
+    this.#playAfresh();
   }
 
   #tap(timeS, mark) {
@@ -240,7 +248,7 @@ class Viewer extends HTMLElement {
     const isOnPicture = target === stage || target === this.#overview.element;
     const sideways = (step) => () => {
       if (target !== stage) timeline.pan(step / 4);
-      else if (shiftKey) timeline.stretch(step);
+      else if (shiftKey) this.#move(() => timeline.stretch(step));
       else this.#move(() => timeline.stepMark(step));
     };
     const action = {
