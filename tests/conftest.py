@@ -1,12 +1,13 @@
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
-from browsing import browser, start_app  # noqa: F401
 from hypothesis import HealthCheck, settings
 
+from browsing import browser, start_app  # noqa: F401
 from simulated_corpus import write_corpus
 from support import VirtualStethoscope, heart, lung, save
 
@@ -24,13 +25,16 @@ settings.load_profile("seeded")
 HOW_TO_RUN_ALL = (
     "To run the skipped tests too: `stetho-lab download NAME --data DIR` for each data set, "
     "then STETHO_DATA=DIR make test; "
-    "`pip install torch`; `apt install chromium pulseaudio pulseaudio-utils libasound2-plugins libportaudio2`."
+    "`pip install torch`; `apt install chromium firefox-esr poppler-utils npm pulseaudio pulseaudio-utils "
+    "libasound2-plugins libportaudio2`. .ci/run shows how to add Windows and ARM."
 )
 
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("unix") and os.name != "posix":
         pytest.skip("it needs Unix")
+    if item.get_closest_marker("index") and not os.environ.get("STETHO_INDEX"):
+        pytest.skip("it asks the package index; set STETHO_INDEX=1")
 
 
 def pytest_unconfigure(config):
@@ -101,7 +105,7 @@ def real(data):
 @pytest.fixture
 def stethoscope(monkeypatch):
     """Starts the virtual device for the programs that the test runs, and returns its remote control."""
-    if not (shutil.which("pulseaudio") and shutil.which("paplay")):
+    if sys.platform != "linux" or not (shutil.which("pulseaudio") and shutil.which("paplay")):
         pytest.skip("the virtual stethoscope needs PulseAudio; see tests/virtual-stethoscope")
     with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
         device = VirtualStethoscope(folder, monkeypatch)

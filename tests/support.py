@@ -88,6 +88,8 @@ def save(path, sound, rate=4000, codec="pcm_s16le", container=None, **tags):
     with path.open("wb") as file, av.open(file, "w", container or path.suffix[1:].lower()) as output:
         output.metadata.update(tags)
         stream = output.add_stream(codec, rate, layout=layout)
+        if codec == "wmav2":  # it has no default
+            stream.bit_rate = 128_000
         output.mux([*stream.encode(frame), *stream.encode(None)])
     return path
 
@@ -108,6 +110,13 @@ def run(*arguments, program="stetho", **options):
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def files_up_to(size_bytes):
+    """For `preexec_fn`: the disk is as good as full at that size."""
+    import resource
+
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size_bytes, size_bytes))
 
 
 def messages(done):

@@ -2,8 +2,9 @@
 
 import json
 import os
-import signal
 import subprocess
+import sys
+from importlib.metadata import version
 
 import numpy as np
 import onnx
@@ -15,6 +16,11 @@ from stetho.models.model import shipped_path
 from support import SCRIPTS, at_rate, eventually, heart, messages, pcm, python, read_pcm, run, save
 
 LISTEN_TO_STDIN = (SCRIPTS / "stetho", "listen", "--stdin", "--rate", "4000", "--format", "s16le")
+
+
+@pytest.mark.parametrize("program", ["stetho", "stetho-lab"])
+def test_each_command_tells_its_version(program):
+    assert run("--version", program=program).stdout.split() == [program, version("stetho")]
 
 
 def test_analyze_prints_each_file_in_order_and_goes_on_after_a_bad_one(tmp_path):
@@ -34,6 +40,7 @@ def test_analyze_prints_each_file_in_order_and_goes_on_after_a_bad_one(tmp_path)
             assert line == stetho.analyze(line["file"]).to_dict()
 
 
+@pytest.mark.unix
 def test_the_table_keeps_names_as_text_and_never_says_healthy(tmp_path):
     save(tmp_path / "\x1b[31m[bold]x.wav", heart())
     save(tmp_path / "b.wav", heart("murmur"))
@@ -81,7 +88,7 @@ def test_piped_pcm_is_analysed_as_its_recording_is(form, tmp_path):
     assert (live["events"], live["findings"]) == (later["events"], later["findings"])
     sidecar = json.loads(path.with_suffix(".json").read_text())
     assert (sidecar["version"], sidecar["summary"]["findings"], sidecar["gaps"]) == (1, live["findings"], [])
-    assert {file.stat().st_mode & 0o077 for file in path.parent.iterdir()} == {0}
+    assert os.name != "posix" or {file.stat().st_mode & 0o077 for file in path.parent.iterdir()} == {0}
 
 
 @pytest.mark.parametrize(
@@ -137,14 +144,16 @@ sys.argv.append("--help")
     assert "Usage" in done.stdout and not {"numpy", "rich", "yaml", "torch"} & set(done.stdout.split())
 
 
-def test_a_closed_pipe_ends_quietly():
-    done = subprocess.run(
-        f"{SCRIPTS}/stetho demo --duration 9999 --speed 20 | head -1",
-        shell=True,
-        capture_output=True,
-        timeout=60,
-    )
-    assert done.stdout.count(b"\n") == 1 and b"Error" not in done.stderr
+@pytest.mark.parametrize(
+    "arguments", ["demo --duration 9999 --speed 20", "analyze --json" + " a.wav" * 99], ids=["live", "files"]
+)
+def test_a_closed_pipe_ends_quietly(tmp_path, arguments):
+    save(tmp_path / "a.wav", heart())
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([SCRIPTS / "stetho", *arguments.split()], cwd=tmp_path, **pipes) as process:
+        assert process.stdout.readline()
+        process.stdout.close()
+        assert b"Error" not in process.stderr.read()
 
 
 def test_a_stalled_reader_costs_no_sample(tmp_path):
@@ -187,6 +196,7 @@ def test_the_demo_has_an_irregular_heart_and_runs_both_modes():
     assert (heart_side["findings"]["irregular_rhythm"]["verdict"], lung_side["mode"]) == ("present", "lung")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs /dev/full")
 @pytest.mark.parametrize("record", [True, False])
 def test_an_output_that_fails_costs_no_recording_and_exits_with_1(tmp_path, record):
     command = [
@@ -207,14 +217,14 @@ def test_an_output_that_fails_costs_no_recording_and_exits_with_1(tmp_path, reco
             )
 
 
-@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("ending", ["terminate", "kill"])
 def test_workers_end_with_the_command(tmp_path, ending):
     path = save(tmp_path / "a.wav", heart(length_s=60))
     with psutil.Popen(
         [SCRIPTS / "stetho", "analyze", "--jobs", "2", *[path] * 3000], stdout=subprocess.DEVNULL
     ) as command:
-        workers = eventually(lambda: len(command.children()) == 2 and command.children())
-        command.send_signal(ending)
+        workers = eventually(lambda: len(found := command.children(recursive=True)) >= 2 and found)
+        getattr(command, ending)()
     eventually(lambda: not any(one.is_running() and one.status() != psutil.STATUS_ZOMBIE for one in workers))
 
 

@@ -1,27 +1,29 @@
 """Faults that the virtual stethoscope cannot make, by injection."""
 
+import ctypes
 import errno
 import json
-import resource
 import threading
 import time
+from concurrent.futures import Future
+from itertools import islice
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from stetho import Analyzer, StethoError, Update, analyze
-from stetho.files.storage import WavWriter
-from stetho.hardware import portaudio
+from stetho.files.storage import WavWriter, replace_file
+from stetho.hardware import coreaudio, portaudio
 from stetho.hardware.portaudio import Device
 from stetho.pipeline import Pipeline
-from stetho.sinks import recorder
+from stetho.sinks import headphones, recorder
 from stetho.sources.base import Block, Source
 from stetho.sources.losses import LossDetector
-from stetho.sources.microphone import SPEECH_MODE, Capture, Microphone
+from stetho.sources.microphone import SPEECH_MODE, UNPLUGGED, Capture, Microphone
 from stetho.sources.pcm import quantised
 from stetho.sources.ring import RingBuffer
-from support import heart, messages, python, read_pcm, run
+from support import files_up_to, heart, messages, python, read_pcm, run
 
 SOUND = quantised(heart("murmur", 20), 2)
 
@@ -86,14 +88,23 @@ class Driver:
         return type("Stream", (), {"start": lambda _: None, "close": lambda _: None})()
 
     def query_hostapis(self):
-        return [{"name": "MME"}, {"name": "Windows WASAPI"}]
+        return [
+            {"name": "MME", "default_output_device": 2},
+            {"name": "Windows WASAPI", "default_output_device": 4},
+        ]
 
     def query_devices(self):
-        names = ["Microphone (USB PnP Sound Devic", "Microphone (USB PnP Sound Device)"]
+        inputs = [(0, "Microphone (USB PnP Sound Devic"), (1, "Microphone (USB PnP Sound Device)")]
+        outputs = [(0, "Line (USB DAC)"), (1, "Speakers (Realtek)"), (1, "Line (USB DAC)")]
         return [
-            {"index": n, "name": name, "hostapi": n, "default_samplerate": 48e3, "max_input_channels": 1}
-            for n, name in enumerate(names)
+            {"index": n, "name": name, "hostapi": api, "default_samplerate": 48e3}
+            | {"max_input_channels": int(n < 2), "max_output_channels": int(n >= 2)}
+            for n, (api, name) in enumerate(inputs + outputs)
         ]
+
+    def OutputStream(self, _rate, _block, device, *_, **__):
+        self.output = device
+        return type("Stream", (), {"start": lambda _: None, "close": lambda _: None, "closed": False})()
 
 
 @pytest.fixture
@@ -101,6 +112,8 @@ def driver(monkeypatch):
     driver = Driver()
     monkeypatch.setattr(portaudio, "call", lambda job: job(driver))
     monkeypatch.setattr(portaudio, "_open_streams", set())
+    monkeypatch.setattr(portaudio, "submit", lambda job: Future())  # a lost device never comes back
+    monkeypatch.setattr(coreaudio, "frameworks", lambda: None)
     return driver
 
 
@@ -130,6 +143,83 @@ def test_no_other_device_ever_takes_the_place_of_a_lost_one():
     )
     assert portaudio.same_device("USB Audio", [room]) is None
     assert portaudio.same_device("USB Audio", [room, moved]) is moved
+
+
+@pytest.mark.parametrize(
+    "here, there",
+    [("Microphone (USB Audio)", "Microphone (4- USB Audio)"), ("USB Audio (hw:1,0)", "USB Audio (hw:2,0)")],
+)
+def test_a_device_is_found_on_another_socket_but_its_twin_is_not_taken_for_it(here, there):
+    lost, other = Device(0, here, 48_000, 1, ""), Device(1, there, 48_000, 1, "")
+    assert portaudio.find_again(lost, [other]) is portaudio.same_device(here, [other]) is other
+    assert portaudio.find_again(Device(0, here, 48_000, 1, "", namesakes=(there,)), [other]) is None
+
+
+def test_play_takes_the_default_output_of_the_host_api_in_use(driver):
+    headphones.Headphones(Blocks([]))
+    assert driver.output == 4
+
+
+class MacOS:
+    """Stands in for CoreAudio and CoreFoundation, behind real C function pointers. No Mac was asked."""
+
+    def __init__(self, devices):
+        self.devices, word, pointer = devices, ctypes.c_uint32, ctypes.c_void_p
+        words = ctypes.POINTER(word)
+        getter = ctypes.CFUNCTYPE(ctypes.c_int32, word, words, word, pointer, words, pointer)
+        self.AudioObjectGetPropertyData = getter(self._get)
+        self.CFStringGetCString = ctypes.CFUNCTYPE(ctypes.c_bool, pointer, pointer, ctypes.c_long, word)(
+            self._copy
+        )
+        self.CFRelease = lambda string: None
+
+    def _get(self, owner, address, _size, _qualifier, size, out):
+        selector = address[0].to_bytes(4)
+        if (owner, selector) == (1, b"dev#"):
+            values = (ctypes.c_uint32 * len(self.devices))(*self.devices)
+        elif owner in self.devices:
+            values = {b"lnam": ctypes.c_void_p(owner << 32), b"livn": ctypes.c_uint32(1)}[selector]
+        else:
+            return int.from_bytes(b"!obj")
+        size[0] = ctypes.sizeof(values)
+        ctypes.memmove(out, ctypes.byref(values), size[0])
+        return 0
+
+    def _copy(self, string, out, _size, _encoding):
+        name = self.devices[string >> 32].encode()
+        return bool(ctypes.memmove(out, name, len(name) + 1))
+
+
+@pytest.mark.parametrize("afterwards", [{}, {72: "Stéthoscope"}], ids=["unplugged", "and plugged in again"])
+def test_on_a_stand_in_for_macos_the_room_is_never_heard(driver, monkeypatch, afterwards):
+    macos = MacOS({70: "MacBook Microphone", 71: "Stéthoscope"})
+    monkeypatch.setattr(coreaudio, "frameworks", lambda: (macos, macos))
+    microphone = Microphone(Device(0, "Stéthoscope", 44_100, 1, "Core Audio"))
+    blocks, flags = microphone.blocks(), SimpleNamespace(input_overflow=False)
+    driver.callback(bytes(882), 441, None, flags)
+    assert len(next(blocks).samples) == 441
+    macos.devices = {70: "MacBook Microphone", **afterwards}
+    driver.callback(b"\1" * 882, 441, None, flags)  # the stream goes on, with no error
+    assert not any(block.samples.size for block in islice(blocks, 3)) and microphone.notice == UNPLUGGED
+    with pytest.raises(StethoError, match="macOS does not list"):
+        Microphone(Device(0, "USB", 44_100, 1, "Core Audio"))
+
+
+def test_on_a_stand_in_for_macos_the_loudspeakers_never_take_over(driver, monkeypatch):
+    macos = MacOS({70: "Speakers (Realtek)", 71: "Line (USB DAC)"})
+    monkeypatch.setattr(coreaudio, "frameworks", lambda: (macos, macos))
+    ears = headphones.Headphones(Blocks([]))
+    del macos.devices[71]
+    ears.write(Analyzer().push(SOUND[:400]))
+    assert ears.notice == headphones.UNPLUGGED
+
+
+def test_a_file_is_replaced_once_its_reader_lets_go(tmp_path):
+    """Only Windows makes it wait."""
+    (path := tmp_path / "a.json").write_bytes(b"old")
+    threading.Timer(0.2, path.open("rb").close).start()
+    replace_file(path, b"new")
+    assert path.read_bytes() == b"new"
 
 
 def test_a_gap_is_recorded_as_zeros_and_analysed_alike(tmp_path):
@@ -165,12 +255,13 @@ def test_a_slow_disk_holds_up_nothing_and_loses_nothing(tmp_path, monkeypatch):
     assert "DISK IS SLOW" in notices[0] and len(read_pcm(tmp_path / "a.wav")[0]) == 80_000
 
 
+@pytest.mark.unix
 def test_a_full_disk_is_announced_and_monitoring_goes_on(tmp_path):
     pcm = (np.tile(SOUND, 10) * 32768).astype("<i2")
     done = run(
         *("listen", "--stdin", "--rate", 4000, "--format", "s16le", "--json", "--record", tmp_path / "a.wav"),
         input=pcm.tobytes(),
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (700_001, 700_001)),
+        preexec_fn=files_up_to(700_001),
     )
     assert done.returncode == 1 and "NOT RECORDING" in done.stderr and messages(done)[-1]["duration_s"] == 200
     kept = read_pcm(tmp_path / "a.wav")[0]

@@ -6,6 +6,7 @@ import tracemalloc
 import numpy as np
 import onnx
 import pytest
+import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -49,6 +50,14 @@ def edited(edit):
     return make
 
 
+def big_endian(subtype):
+    def make(folder, sound):
+        soundfile.write(folder / "a.wav", sound, 4000, subtype, "BIG")
+        return folder / "a.wav"
+
+    return make
+
+
 def hiss(sound):
     return 0.002 * np.random.default_rng(0).standard_normal(len(sound))
 
@@ -71,6 +80,11 @@ FORMS = {
     "m4a named .wav": coded("a.wav", "aac", 44_100, "ipod"),
     "WebM": coded("a.webm", "libopus", 48_000),
     "AU": coded("a.au", "pcm_s16be", 8000),
+    "WMA": coded("a.wma", "wmav2", 44_100, "asf"),
+    "AC-3": coded("a.ac3", "ac3", 48_000),
+    "big-endian": big_endian("PCM_16"),
+    "big-endian float": big_endian("FLOAT"),
+    "a stale RIFF length": edited(lambda wav, at: wav[:4] + struct.pack("<I", 8000) + wav[8:]),
     "an odd name": coded("心音, [bold] (1) 100%d.WAV", "pcm_s16le"),
     "left only": changed(lambda sound: [sound, 0 * sound]),
     "right only": changed(lambda sound: [hiss(sound) * sound.std(), sound]),

@@ -34,6 +34,7 @@ def test_devices_are_recognised_by_name():
 @pytest.mark.parametrize(
     "saved",
     [TYPED.encode("utf-8-sig"), TYPED.encode("utf-16"), TYPED.replace("\n", "  \r\n").encode(),
+     TYPED.replace("ü", "u\u0308").encode(),
      TYPED.replace("48000", '"48000"').replace("[Müller]", "Müller").replace("name", "Name").encode()],
 )  # fmt: skip
 def test_a_profile_reads_the_same_however_it_was_saved(tmp_path, saved):
@@ -51,6 +52,7 @@ def test_a_profile_reads_the_same_however_it_was_saved(tmp_path, saved):
         ("version: 1", "version: 2", "newer stetho"),
         ("[20, 2000]", "[2000, 20]", "band_hz"),
         ("\nchannel", "\n\tchannel", "not tabs"),
+        ("rate_hz: ", "rate_hz:\xa0", "no-break space"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, old, new, words):

@@ -1,15 +1,7 @@
 """The screens, in a real pseudo-terminal."""
 
-import fcntl
 import os
-import pty
-import select
-import struct
-import subprocess
-import termios
-from contextlib import contextmanager, suppress
 
-import pyte
 import pytest
 from rich.console import Console
 from rich.text import Text
@@ -18,47 +10,8 @@ from stetho.live.session import Session
 from stetho.sources.file import FileSource
 from stetho.terminal.dashboard import Dashboard
 from stetho.terminal.paint import Painter
-from support import SCRIPTS, eventually, heart, lung, moving, pcm, read_pcm, save
-
-
-@contextmanager
-def terminal(*arguments, stdin=None):
-    ours, theirs = pty.openpty()
-    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
-    screen = pyte.Screen(80, 24)
-    stream = pyte.ByteStream(screen)
-
-    def shows(expected):
-        with suppress(OSError):
-            for _ in range(50):
-                if select.select([ours], [], [], 0)[0]:
-                    stream.feed(os.read(ours, 1 << 20))
-        return expected() if callable(expected) else expected in "\n".join(screen.display)
-
-    def press(keys, expected):
-        os.write(ours, keys.encode())
-        try:
-            eventually(lambda: shows(expected))
-        except AssertionError:
-            pytest.fail("\n".join([f"{expected!r} never showed:", *screen.display]))
-
-    environment = os.environ | {"TERM": "xterm", "PYTHONUTF8": "1"}
-    with subprocess.Popen(
-        [SCRIPTS / "stetho", *map(str, arguments)],
-        stdin=stdin or theirs,
-        start_new_session=True,
-        preexec_fn=lambda: fcntl.ioctl(1, termios.TIOCSCTTY, 0),
-        stdout=theirs,
-        stderr=theirs,
-        env=environment,
-    ) as process:
-        try:
-            yield press
-            assert process.wait(30) == 0
-        finally:
-            process.kill()
-            os.close(ours)
-            os.close(theirs)
+from support import heart, lung, moving, pcm, read_pcm, save
+from terminals import terminal
 
 
 @pytest.mark.parametrize("size", [(60, 20), (80, 24), (160, 48), (701, 90)])
@@ -72,7 +25,7 @@ def terminal(*arguments, stdin=None):
     ],
 )
 def test_the_dashboard_fills_the_window_exactly(size, colours, mode, sound, words, tmp_path):
-    session = Session(FileSource(save(tmp_path / "心音\x1b[2J.wav", sound)), mode)
+    session = Session(FileSource(save(tmp_path / "a.wav", sound)), mode)
     session.source.name, watcher, dashboard = "心音\x1b[2J.wav", session.watch(), Dashboard(4000)
     session.run()
     dashboard.add(watcher.fresh_updates())
@@ -83,6 +36,7 @@ def test_the_dashboard_fills_the_window_exactly(size, colours, mode, sound, word
     assert r"\x1b[2J" in text and "Not a medical device" in text and words in text
 
 
+@pytest.mark.unix
 def test_replay_keys(tmp_path):
     with terminal("replay", save(tmp_path / "a.wav", heart("murmur", 300))) as press:
         press("", "Heart rate")
@@ -108,6 +62,7 @@ def test_the_input_is_chosen_and_the_mode_switched_without_breaking_the_recordin
     assert len(samples) >= 2 * rate and len(list(tmp_path.glob("*.wav"))) == 1
 
 
+@pytest.mark.unix
 def test_an_examination_by_its_keys_while_sound_is_piped_in(tmp_path):
     theirs, ours = os.pipe()
     arguments = ("exam", "--stdin", "--rate", 4000, "--format", "s16le", "--out", tmp_path / "e")

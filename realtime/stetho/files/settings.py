@@ -1,5 +1,6 @@
 """YAML files that people type: device profiles and examination protocols."""
 
+import unicodedata
 from collections.abc import Callable, Collection
 from difflib import get_close_matches
 from pathlib import Path
@@ -67,6 +68,8 @@ def read_settings(path: Path, parse: Callable[[Any], T], loader: Any = _Loader) 
             else ""
         )
         cure = "; indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
+        if mark and "\xa0" in str(mark.get_snippet()):
+            cure = "; it holds a no-break space, so type that space again"
         raise StethoError(f"{path}: {where}{error.problem}{cure}") from None
     except (yaml.YAMLError, RecursionError):
         raise StethoError(f"{path}: not YAML text; save it as UTF-8") from None
@@ -95,7 +98,7 @@ def table(value: Any, keys: Collection[str], required: Collection[str] = ()) -> 
 def text(key: str, value: Any) -> str:
     if not isinstance(value, str):
         raise InvalidValueError(f"{key} must be plain text; put it in quotes if it holds a colon or bracket")
-    return " ".join(value.split())
+    return unicodedata.normalize("NFC", " ".join(value.split()))
 
 
 def texts(key: str, value: Any) -> tuple[str, ...]:

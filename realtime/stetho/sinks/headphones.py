@@ -13,6 +13,7 @@ from stetho.hardware.portaudio import Device
 from stetho.results import Update
 from stetho.sinks import Sink
 from stetho.sinks.playback.drift import DriftBuffer
+from stetho.sinks.playback.slowing import Slower
 from stetho.sinks.playback.tone import HowlDetector, Tone
 from stetho.sources.base import Source
 
@@ -50,7 +51,7 @@ class Headphones(Sink):
             HowlDetector(source.rate),
             Resampler(source.rate, rate),
         )
-        self.buffer = DriftBuffer(rate)
+        self._slower, self.buffer = Slower(source.rate), DriftBuffer(rate)
         self._stream: Any = None
         self._attempt: Future[None] | None = None
         self._playing, self._retry_at, self._howled_at = False, 0.0, -np.inf
@@ -107,8 +108,9 @@ class Headphones(Sink):
             self.buffer.fade_in()
         if len(update.samples) and update.captured_at:
             sound = self._tone.push(update.samples, self.filter, 10 ** (self.volume_db / 20))
-            self.buffer.speed = self._source.speed
-            self.buffer.write(self._resampler.push(sound))
+            speed = self._source.speed
+            self.buffer.speed = max(speed, 1)
+            self.buffer.write(self._resampler.push(self._slower.push(sound, speed)))
             if self._source.hears_the_room and self._howl.push(sound):
                 self.turn(-_HOWL_CUT_DB // _VOLUME_STEP_DB)
                 self._howled_at = now
