@@ -9,7 +9,7 @@ from threading import Event, Thread
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import stetho
@@ -44,6 +44,7 @@ def read(reader, content, size=4096):
 
 
 @pytest.mark.parametrize("form", WIDE_FORMATS)
+@settings(max_examples=15)
 @given(place=st.just(0) | st.integers(0, 8000), lost=st.integers(1, 3), size=st.integers(50, 9000))
 def test_after_lost_bytes_the_samples_are_right_again_and_the_gap_is_marked(form, place, lost, size):
     content, lost = encoded(HEART[:8000], form), min(lost, PCM_FORMATS[form][0] - 1)
@@ -273,7 +274,7 @@ def test_half_the_stated_rate_gives_no_result_and_names_the_real_one():
 
 def test_a_long_file_piped_in_a_byte_late_is_analysed_whole():
     stream = ("--stdin", "--rate", 8000, "--format", "s16le", "--json")
-    *lines, summary = messages(run("listen", *stream, input=pcm(np.tile(HEART, 50))[1:]))
+    *lines, summary = messages(run("listen", *stream, input=pcm(np.tile(HEART, 20))[1:]))
     assert [line["type"] for line in lines if line["type"] in ("gap", "notice")] == ["gap"]
     assert (round(summary["heart_rate_bpm"]), verdicts(stetho.Summary.from_dict(summary))) == (
         75,

@@ -124,7 +124,7 @@ def test_a_wfdb_record_is_read_by_either_of_its_files(tmp_path):
         stetho.analyze(folder / "r1.dat")
     )
     (folder / "r1.dat").unlink()
-    with pytest.raises(StethoError, match=r"r1\.dat, is not beside it"):
+    with pytest.raises(StethoError, match="is not beside it"):
         stetho.analyze(folder / "r1.hea")
     (folder / "r1.hea").write_text("Dear colleague")
     with pytest.raises(StethoError, match="not a WFDB record"):
@@ -155,7 +155,7 @@ def test_every_file_command_reads_raw_pcm(tmp_path, command):
     done = run(*command.split(), "a.raw", "--rate", 4000, "--format", "s16le", cwd=tmp_path)
     written = [path.read_text("utf-8") for path in tmp_path.rglob("*") if path.suffix in (".html", ".csv")]
     assert done.returncode == 0 and "Murmur heard".lower() in "".join([done.stdout, *written]).lower()
-    assert "could not be" not in "".join(written)
+    assert ("<stetho-viewer" in "".join(written)) == ("report" in command)  # the page holds the sound
 
 
 def test_quiet_raw_pcm_is_not_taken_for_mp3_and_a_wav_is_a_wav_by_any_name(tmp_path):

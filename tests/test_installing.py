@@ -33,22 +33,23 @@ def supported():
     ]
 
 
-def resolved(system, python, *options):
-    """uv leaves platform_release empty for another system, so our own markers are evaluated here."""
+def to_compile(system, python):
+    """What would be installed from source. uv leaves platform_release empty, so our markers are evaluated here."""
     target, *facts = SYSTEMS[system]
     machine = dict(zip(("sys_platform", "platform_machine", "platform_release"), facts, strict=True))
     needed = (Requirement(line) for line in PROJECT["dependencies"])
     lines = [f"{one.name}{one.specifier}" for one in needed if not one.marker or one.marker.evaluate(machine)]
-    command = [pytest.importorskip("uv").find_uv_bin(), "pip", "compile", "-", "--no-header", "--no-annotate"]
+    command = [pytest.importorskip("uv").find_uv_bin(), "pip", "compile", "-", "--format", "pylock.toml"]
     done = subprocess.run(
-        [*command, "--python-platform", target, "--python-version", python, *options],
+        [*command, "--python-platform", target, "--python-version", python],
         input="\n".join(lines),
         env=os.environ | {"MACOSX_DEPLOYMENT_TARGET": "13.0" if "macOS 13" in system else "14.0"},
         capture_output=True,
         text=True,
     )
     assert done.returncode == 0, f"{system}, Python {python}: {done.stderr}"
-    return done.stdout.split()
+    packages = tomllib.loads(done.stdout)["packages"]
+    return [f"{one['name']} {one['version']}" for one in packages if not one.get("wheels")]
 
 
 def test_the_table_names_every_system_and_the_pythons_that_pip_accepts():
@@ -60,10 +61,12 @@ def test_the_table_names_every_system_and_the_pythons_that_pip_accepts():
 @pytest.mark.index
 def test_the_newest_that_each_system_may_install_is_a_wheel():
     """pip takes the newest release even if it must compile it, so that some wheel exists is not enough."""
-
-    def to_compile(case):
-        return set(resolved(*case)) - set(resolved(*case, "--only-binary", ":all:"))
-
     with ThreadPoolExecutor(4) as pool:
-        outcomes = dict(zip(supported(), pool.map(to_compile, supported()), strict=True))
-    assert {case: names for case, names in outcomes.items() if names} == {}
+        outcomes = pool.map(lambda case: [(*case, name) for name in to_compile(*case)], supported())
+    assert [problem for problems in outcomes for problem in problems] == []
+
+
+@pytest.mark.index
+def test_without_its_bound_an_intel_mac_would_compile(monkeypatch):
+    monkeypatch.setitem(PROJECT, "dependencies", ["numba"])
+    assert "numba" in " ".join(to_compile("macOS 13 or later, Intel", "3.13"))

@@ -74,7 +74,7 @@ file = _together(
 )
 one_person = _together(
     mode,
-    channel,
+    file,
     click.option(
         "--one-patient", is_flag=True, help="The files are one person's, although their names differ."
     ),

@@ -68,7 +68,7 @@ def read_settings(path: Path, parse: Callable[[Any], T], loader: Any = _Loader) 
             else ""
         )
         cure = "; indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
-        if mark and "\xa0" in str(mark.get_snippet()):
+        if any("\xa0" in str(one.get_snippet()) for one in (mark, error.context_mark) if one):
             cure = "; it holds a no-break space, so type that space again"
         raise StethoError(f"{path}: {where}{error.problem}{cure}") from None
     except (yaml.YAMLError, RecursionError):

@@ -13,20 +13,28 @@ def _looks_misread(samples: Floats) -> bool:
     if not 0.25 < sizes.max() <= 1:
         return _is_half_idle(samples)
     steps = np.abs(samples[1:] - samples[:-1])
-    if np.count_nonzero(steps > 0.8) < _LOOK / 200 or np.count_nonzero(sizes >= sizes.max() - 4e-5) > _LOOK / 2:
+    if (
+        np.count_nonzero(steps > 0.8) < _LOOK / 200
+        or np.count_nonzero(sizes >= sizes.max() - 4e-5) > _LOOK / 2
+    ):
         return _is_half_idle(samples)  # it is smooth, or clipped
     # A wrong sign puts all that is quiet at the two rails.
     if np.count_nonzero(sizes < 0.3) < _LOOK / 50:
         return True
     # Low bytes in the place of high ones are noise, spread evenly over the whole range.
-    spreads = (np.histogram(part, 8, (-1, 1))[0] / len(part) for part in (samples[::2], samples[1::2]))
+    parts = (samples[first::step] for step in (2, 3) for first in range(step))
+    spreads = (np.histogram(part, 8, (-1, 1))[0] / len(part) for part in parts)
     return any(np.abs(spread - 1 / 8).max() < 0.06 for spread in spreads) or _is_half_idle(samples)
 
 
 def _is_half_idle(samples: Floats) -> bool:
     """Every other sample stands still, or nearly so, as the idle half of a wider one does."""
-    idle, busy = sorted(np.count_nonzero(part[1:] != part[:-1]) for part in (samples[::2], samples[1::2]))
-    return bool(busy > _LOOK / 20 and idle < busy / 20)
+    changed = samples[2:] != samples[:-2]
+    even, odd = np.count_nonzero(changed[::2]), np.count_nonzero(changed[1::2])
+    if max(even, odd) < _LOOK / 20 or min(even, odd) > max(even, odd) / 20:
+        return False
+    busy = samples[int(odd > even) :: 2]
+    return bool(np.diff(busy).var() < 3 * busy.var())  # or it is a tone at a quarter of the rate
 
 
 class FormatWatch:
@@ -43,5 +51,8 @@ class FormatWatch:
             self._recent, self._count = [], 0
             looks = min(len(sound) // _LOOK, _LOOKS_IN_A_BLOCK)
             for start in range(0, len(sound) - _LOOK + 1, len(sound) // looks):
-                self._votes = [*self._votes[1 - _LOOKS_IN_A_BLOCK :], _looks_misread(sound[start : start + _LOOK])]
+                self._votes = [
+                    *self._votes[1 - _LOOKS_IN_A_BLOCK :],
+                    _looks_misread(sound[start : start + _LOOK]),
+                ]
         return 2 * sum(self._votes) > len(self._votes)

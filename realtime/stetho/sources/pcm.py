@@ -12,6 +12,8 @@ from stetho.limits import PCM_FORMATS
 SHORTEST_GAP_S = 0.01  # the analysis would take a shorter one for a click
 _CELL = 32  # frames that are judged together
 _SMOOTHER = 4  # times, in two cells running, before another alignment is believed
+_MOST_IN_DOUBT = 8  # cells
+_MOST_SLIPS, _FRAMES_PER_SLIP = 8, 2000
 _TEXT = b"0123456789+-.,; \r\n"
 
 
@@ -54,13 +56,17 @@ class PcmReader:
         (self._width, self._dtype), self._channels = PCM_FORMATS[form], channels
         self._frame_bytes, self._gap = self._width * channels, round(SHORTEST_GAP_S * rate)
         self.sample_bytes = 2 if self._width <= 2 else 3
-        self._bytes_seen, self.misread = 0, False
-        """Whether the bytes cannot be of this format at all."""
+        self._bytes_seen, self._recent_slips, self._is_foreign = 0, 0.0, False
         self.restart()
 
     @property
     def frames_seen(self) -> int:
         return self._bytes_seen // self._frame_bytes
+
+    @property
+    def misread(self) -> bool:
+        """Whether the bytes cannot be of this format at all. At a wrong width, no alignment lasts."""
+        return self._is_foreign or self._recent_slips > _MOST_SLIPS / 2
 
     def restart(self) -> None:
         """The next bytes do not follow the last."""
@@ -69,55 +75,57 @@ class PcmReader:
     def push(self, content: bytes) -> list[Part]:
         """The last few frames are held back until more follow, or until it is given nothing."""
         self._waiting, self._bytes_seen = self._waiting + content, self._bytes_seen + len(content)
-        parts, size = [], self._frame_bytes
-        while slip := self._first_slip():
-            # It happened in the cell before the first that is plainly wrong, or early in that one.
-            start, offset = max(slip[0] - 1, 0) * _CELL, slip[1]
+        parts, held = [], 0
+        while self._width > 1 and self._recent_slips < _MOST_SLIPS:
+            roughness = self._roughness()
+            best = np.where(roughness.min(axis=0) * _SMOOTHER < roughness[0], roughness.argmin(axis=0), 0)
+            slipped = np.flatnonzero((best[:-1] > 0) & (best[:-1] == best[1:]))
+            end = int(slipped[0]) if len(slipped) else len(best)
+            # A slip lies in the last cell that reads best as it is, or after it.
+            sound = np.flatnonzero(roughness[0, :end] <= roughness[:, :end].min(axis=0))
+            start = max(int(sound[-1]) if len(sound) else 0, end - _MOST_IN_DOUBT) * _CELL
+            if not len(slipped):
+                held = len(self._waiting) // self._frame_bytes - start if content else 0
+                break
             parts.append(self._take(start))
-            skipped = (slip[0] + 1) * _CELL - start
-            self._waiting = self._waiting[(skipped + 1) * size - self._width + offset :]
-            self._lost += max(skipped + 1, self._gap)
-        count = len(self._waiting) // size
-        held = 3 * _CELL + count % _CELL if content and self._width > 1 else 0
-        return [part for part in [*parts, self._take(max(count - held, 0))] if part.frames.size]
+            skipped = (end + 1) * _CELL - start + 1
+            self._waiting = self._waiting[skipped * self._frame_bytes - self._width + int(best[end]) :]
+            self._lost, self._recent_slips = self._lost + max(skipped, self._gap), self._recent_slips + 1
+        parts.append(self._take(len(self._waiting) // self._frame_bytes - held))
+        return [part for part in parts if part.frames.size]
 
-    def _values(self, count: int, offset: int = 0) -> NDArray:
-        raw = np.frombuffer(self._waiting, np.uint8, count * self._frame_bytes, offset).reshape(
-            -1, self._width
-        )
-        raw = np.pad(raw, ((0, 0), (1, 0))) if self._width == 3 else raw
-        return raw.view(self._dtype).reshape(count, self._channels)
+    def _values(self, count: int, alignments: int = 1) -> NDArray:
+        """Of shape (alignments, count, channels): the first frames, as read from each of the first bytes."""
+        shape, strides = (alignments, count, self._channels), (1, self._frame_bytes, self._width)
+        if self._width == 3:  # four bytes are read, from the one before, and that one is cleared
+            return np.ndarray(shape, self._dtype, b"\0" + self._waiting, 0, strides) & -256
+        return np.ndarray(shape, self._dtype, self._waiting, 0, strides).copy()
 
     def _take(self, count: int) -> Part:
-        values, lost = self._values(count), self._lost
-        taken, self._waiting = (
-            self._waiting[: count * self._frame_bytes],
-            self._waiting[count * self._frame_bytes :],
-        )
+        if not count:
+            return Part(0, np.zeros((self._channels, 0), np.float32))
+        values, lost, size = self._values(count)[0], self._lost, count * self._frame_bytes
         if count >= _CELL:
-            self.misread = _is_text(taken) or (self._width == 4 and _is_not_32_bits(values))
-        self._lost *= not count
+            self._is_foreign = _is_text(self._waiting[:size]) or (
+                self._width == 4 and _is_not_32_bits(values)
+            )
+        self._waiting, self._lost = self._waiting[size:], 0
+        self._recent_slips -= min(count / _FRAMES_PER_SLIP, self._recent_slips, 1)
         samples = quantised(as_samples(values.ravel()), self.sample_bytes)
         return Part(lost, samples.reshape(count, self._channels).T)
 
-    def _roughness(self, cells: int, offset: int) -> Doubles:
-        values = self._values(cells * _CELL, offset).reshape(cells, _CELL, self._channels)
+    def _roughness(self) -> Doubles:
+        """Of shape (alignments, whole cells)."""
+        cells = max(len(self._waiting) - self._width + 1, 0) // (_CELL * self._frame_bytes)
+        if not cells:
+            return np.zeros((self._width, 0))
+        values = self._values(cells * _CELL, self._width).reshape(self._width, cells, _CELL, self._channels)
         if values.dtype.kind == "f":
-            return _absurd(values).mean(axis=(1, 2)) + 0.05
+            return _absurd(values).mean(axis=(2, 3)) + 0.05
         # The differences wrap, so that clipping is smooth. They count in the least byte that is in use,
         # or 24 bits in 32 would be smoothest with the idle byte on top.
-        steps = np.diff(values, axis=1).reshape(cells, -1).astype(np.int64)
-        bits = np.bitwise_or.reduce(steps, axis=1)
-        least = 256.0 ** sum(bits % 256**n == 0 for n in (1, 2, 3))
-        is_flat = np.count_nonzero(steps, axis=1) < _CELL / 2
-        return np.where(is_flat & (offset == 0), 1, np.abs(steps).mean(axis=1) / least + 1)
-
-    def _first_slip(self) -> tuple[int, int] | None:
-        """The first cell that reads better from a later byte, and that byte."""
-        cells = (len(self._waiting) - self._width + 1) // (_CELL * self._frame_bytes)
-        if cells < 2 or self._width == 1:
-            return None
-        roughness = np.array([self._roughness(cells, offset) for offset in range(self._width)])
-        best = np.where(roughness.min(axis=0) * _SMOOTHER < roughness[0], roughness.argmin(axis=0), 0)
-        slipped = np.flatnonzero((best[:-1] > 0) & (best[:-1] == best[1:]))
-        return (int(slipped[0]), int(best[slipped[0]])) if len(slipped) else None
+        steps = np.diff(values, axis=2).reshape(self._width, cells, -1).astype(np.int64)
+        bits = np.bitwise_or.reduce(steps, axis=2)
+        roughness = np.abs(steps).mean(axis=2) / 256.0 ** sum(bits % 256**n == 0 for n in (1, 2, 3)) + 1
+        roughness[0, np.count_nonzero(steps[0], axis=1) < _CELL / 2] = 1  # a flat line tells nothing
+        return roughness

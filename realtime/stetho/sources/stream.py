@@ -32,7 +32,7 @@ class Stream(Source):
         self._arrivals: Queue[tuple[bytes | Exception | None, float]] = Queue(_MOST_WAITING)
         self._closed, self._thread = Event(), Thread(target=self._run, daemon=True)
         self._pace, self._position = Pace(rate), 0
-        self._heard_at = time.monotonic()
+        self._heard_at = self._read_at = time.monotonic()
         self._nothing = Part(0, np.zeros((channels, 0), np.float32))
 
     @abstractmethod
@@ -80,12 +80,13 @@ class Stream(Source):
         parts, self._heard_at = self._reader.push(content), time_s
         if self._arrivals.qsize() > _MOST_WAITING // 2 or len(content) > READ_BYTES // 2:
             self._pace.restart()  # the sender is waiting for us
+        self._read_at = time.monotonic()
         self._pace.note(self._reader.frames_seen, time_s)
         return parts
 
     @property
     def _is_quiet(self) -> bool:
-        return time.monotonic() - self._heard_at > _QUIET_AFTER_S
+        return time.monotonic() - self._read_at > _QUIET_AFTER_S and self._arrivals.empty()
 
     def _block(self, part: Part, reconnected: bool = False) -> Block:
         start = self._position + part.lost
@@ -113,6 +114,8 @@ class Pipe(Stream):
     def blocks(self) -> Iterator[Block]:
         for parts in self._parts():
             self.notice = (
-                "Nothing is arriving on standard input. Check the board and its cable." if self._is_quiet else None
+                "Nothing is arriving on standard input. Check the board and its cable."
+                if self._is_quiet
+                else None
             )
             yield from map(self._block, parts or [self._nothing])

@@ -17,6 +17,7 @@ from stetho.sources.decoders import Decoded, in_turn
 from stetho.sources.numbers import NUMBER, at_full_scale
 from stetho.sources.pcm import SHORTEST_GAP_S
 
+_ABSURD = 1e19  # more than any clock counts
 _FEWEST_ROWS = 200  # a table of labels or results is shorter
 _MOST_TITLE_LINES, _ALIKE_ROWS = 500, 20
 _DELIMITERS = ("\t", ";", "|", ",", " ")
@@ -84,7 +85,7 @@ def _table(text: str) -> tuple[Doubles, list[str]]:
         odd = next((line for line in lines[first:] if _numeric(line, delimiter) != columns), lines[first])
         place = text.splitlines().index(odd) + 1
         raise StethoError(f"line {place}, {odd[:40]!r}, is not a row of numbers; mend or delete it") from None
-    return table.T, names
+    return np.where(np.abs(table) < _ABSURD, table, np.nan).T, names
 
 
 def _counts_up(column: Doubles) -> bool:
@@ -126,8 +127,8 @@ def columns(file: BinaryIO, rate: int | None) -> Decoded:
     sound = [column for n, column in enumerate(table) if n not in counts and (column != column[0]).any()]
     if not sound:
         raise StethoError(_NO_SOUND)
-    clocks = [table[n] * unit_s for n in counts if (unit_s := _unit_s(names[n], table[n]))]
-    clocks = [times_s for times_s in clocks if np.isfinite(times_s).all()]
+    whole_counts = (n for n in counts if np.isfinite(table[n]).all())
+    clocks = [table[n] * unit_s for n in whole_counts if (unit_s := _unit_s(names[n], table[n]))]
     timed_hz, gaps_s = _timing(clocks[0]) if clocks else (0.0, {})
     remarks = [f"Its time column jumps, so the sound has gaps: {len(gaps_s)}."] * bool(gaps_s)
     if clocks and not MIN_RATE_HZ <= round(timed_hz) <= MAX_RATE_HZ:

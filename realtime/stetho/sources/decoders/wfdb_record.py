@@ -16,14 +16,17 @@ def wfdb_record(header: Path) -> Decoded:
 
     name = str(header.absolute().with_suffix(""))
     try:
-        stated = wfdb.rdheader(name)
-        if 8 * (stated.sig_len or 0) * stated.n_sig > MAX_TABLE_BYTES:
+        stated = wfdb.read_header(name)
+        if 8 * (stated.n_frames or 0) * stated.n_signals > MAX_TABLE_BYTES:
             raise StethoError(f"it holds over {MAX_TABLE_BYTES // 8:,} samples, which is the limit; split it")
-        record = wfdb.rdrecord(name)
-        signals = np.asarray(record.p_signal, float).T
-        return whole(at_full_scale(signals), round(record.fs))
-    except FileNotFoundError as error:
-        raise StethoError(f"its signal file, {Path(error.filename or '').name}, is not beside it") from None
+        record = wfdb.read_record(name, layout="expanded")
+        length = max(map(len, record.signals.values))  # of signals at several rates, the sound is the fastest
+        signals = np.array([signal for signal in record.signals.values if len(signal) == length], float)
+        return whole(at_full_scale(signals), round(stated.fs * length / record.metadata.n_frames))
+    except FileNotFoundError:
+        raise StethoError(
+            "a signal file that it names is not beside it; copy all of the record's files"
+        ) from None
     except StethoError:
         raise
     except Exception as error:  # wfdb raises every kind, a bare Exception included
