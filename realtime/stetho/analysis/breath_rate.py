@@ -10,6 +10,7 @@ _FEWEST_BREATHS = 1.9
 _LEAST_LIKENESS, _LEAST_RISE = 0.2, 0.15  # of one breath to the next, and over the dip between them
 # A shorter period is the breath if it repeats nearly as well as the best, and casts doubt if fairly well.
 _NEARLY, _FAIRLY = 0.9, 0.7
+_ALTERNATING = 0.08
 _COLOUR_WEIGHT = 2.0  # it is the colour that tells in from out
 
 
@@ -18,7 +19,7 @@ def autocorrelation(series: Doubles) -> Doubles:
     steps = len(series)
     spectra = np.fft.rfft(series - series.mean(axis=0), 2 * steps, axis=0)
     products = np.fft.irfft((spectra.real**2 + spectra.imag**2).sum(axis=1))[:steps]
-    return products / (products[0] + 1e-12) * steps / (steps - np.arange(steps))
+    return products / (products[0] + 1e-30) * steps / (steps - np.arange(steps))
 
 
 def _likeness(levels_db: Doubles, phases: Doubles) -> Doubles:
@@ -32,6 +33,16 @@ def _likeness(levels_db: Doubles, phases: Doubles) -> Doubles:
     return (autocorrelation(levels) + _COLOUR_WEIGHT * autocorrelation(colour) + autocorrelation(phases)) / (
         2 + _COLOUR_WEIGHT
     )
+
+
+def _alternates(levels_db: Doubles, steps: int) -> bool:
+    """Whether every other swell is louder, as when breathing in and out are taken for two breaths."""
+    if 2 * steps > len(levels_db) / _FEWEST_BREATHS:
+        return False
+    loudness = 10 ** (np.convolve(levels_db.mean(axis=1), np.full(5, 1 / 5), "valid") / 20)
+    curve = autocorrelation(loudness[:, None])
+    once, twice = (curve[n * steps - n : n * steps + n + 1].max() for n in (1, 2))
+    return bool(twice > once + _ALTERNATING)
 
 
 def breath_steps(levels_db: Doubles, phases: Doubles) -> float | None:
@@ -49,5 +60,7 @@ def breath_steps(levels_db: Doubles, phases: Doubles) -> float | None:
         if first < _FAIRLY * best:
             return None
         first = best
+    if _alternates(levels_db, first):
+        return None
     before, top, after = curve[first - 1 : first + 2]
     return float(first + (before - after) / (2 * (before - 2 * top + after)))

@@ -17,8 +17,8 @@ from stetho.results import Event
 _INTRUDER_ABOVE = 0.7  # probability
 _BAND_EDGES = np.array([0, 0.08, 0.18, 0.31, 0.47, 0.67])  # along the mel bands
 _EVERY_TICKS, _WINDOW_S = 10, 60  # how often the rate is measured, and over how long
-_USUAL_TICKS, _SCRAPE_TICKS = 40, 4
-_DEAD_DB, _SCRAPE_DB = 45, 12  # below and above the usual level
+_USUAL_TICKS, _THUMP_TICKS = 40, 4
+_DEAD_DB, _THUMP_DB, _AIR_DB = 45, 12, 3  # below the usual level, then above it
 RUBBING = "rubbing_now"
 _SCRAPE_ABOVE, _CONTACT_AFTER_SCRAPE = 0.3, 0.85  # probabilities
 _IN_THE_AIR_TICKS = 11
@@ -37,6 +37,7 @@ class Lung(Organ):
         """The last of each window, with its length."""
         self._timed = [label for label in card.labels if label.endswith("_now")]
         self._columns = [card.labels.index(label) for label in self._timed]
+        self._rubbing = RUBBING in card.labels and card.labels.index(RUBBING)
         self.measurements = 0
 
     def restart(self, origin_s: float) -> None:
@@ -64,21 +65,24 @@ class Lung(Organ):
 
     def off_body(self, first_frame: int, end_frame: int, contact: float) -> bool:
         """Quiet air and a pause in breathing sound alike. Just after a scrape, the doubt goes to the lift."""
-        if RUBBING in self.card.labels:
-            logits = self.logits.between(first_frame, end_frame)[:, self.card.labels.index(RUBBING)]
-            if np.tanh(logits / 2).sum() > (2 * _SCRAPE_ABOVE - 1) * len(logits):
-                self._scraped_until = end_frame + _IN_THE_AIR_TICKS * TICK_FRAMES
-        least = _CONTACT_AFTER_SCRAPE if end_frame < self._scraped_until else self.thresholds.contact
-        return not self._dead_line(first_frame, end_frame) and contact < least
+        level_db = self.level_db(first_frame, end_frame)
+        usual_db = median(self._levels_db or [level_db])
+        if (
+            self._rubbing
+            and self.logits.mean_probability(self._rubbing, first_frame, end_frame) > _SCRAPE_ABOVE
+        ):
+            self._scraped_until = end_frame + _IN_THE_AIR_TICKS * TICK_FRAMES
+        in_the_air = end_frame < self._scraped_until and level_db < usual_db + _AIR_DB
+        least = _CONTACT_AFTER_SCRAPE if in_the_air else self.thresholds.contact
+        return not self._dead_line(level_db, usual_db, end_frame) and contact < least
 
-    def _dead_line(self, first_frame: int, end_frame: int) -> bool:
-        """Some stethoscopes send next to nothing while a breath is held. A lift would have scraped first."""
-        level_db, levels_db = self.level_db(first_frame, end_frame), self._levels_db
-        usual_db = median(levels_db or [level_db])
+    def _dead_line(self, level_db: float, usual_db: float, end_frame: int) -> bool:
+        """Some stethoscopes send next to nothing while a breath is held. A lift would have thumped first."""
+        levels_db = self._levels_db
         self._fading_ticks = self._fading_ticks + 1 if level_db < usual_db - _FADING_DB else 0
         if level_db > usual_db - _DEAD_DB:
             levels_db.append(level_db)
-        elif end_frame < self._excused_until or max(list(levels_db)[-_SCRAPE_TICKS:]) < usual_db + _SCRAPE_DB:
+        elif end_frame < self._excused_until or max(list(levels_db)[-_THUMP_TICKS:]) < usual_db + _THUMP_DB:
             self._excused_until = end_frame + self.card.mean_frames  # the features take so long to recover
         return end_frame < self._excused_until or 0 < self._fading_ticks <= _FADING_TICKS
 

@@ -52,9 +52,8 @@ class OpenPlacement:
         self.start_s = self.end_s = start_s
         self.sums, self.heard_s = pools.empty(), 0.0
         self._recent: deque[Tick] = deque(maxlen=_RECENT_TICKS)
-        self._totals = deque(
-            [pools.empty()], round(organ.thresholds.stretch_s / TICK_FRAMES / organ.frame_s) + 1
-        )
+        self.stretch_ticks = round(organ.thresholds.stretch_s / TICK_FRAMES / organ.frame_s)
+        self._totals = deque([pools.empty()], self.stretch_ticks + 1)
         self.stretch: Doubles | None = None
         """The sums of the last `stretch_s`, if it was heard well enough."""
         self.confirmed = self.noisy = False

@@ -9,7 +9,7 @@ import numpy as np
 from stetho.analysis.beats import Beat
 from stetho.analysis.detectors.network import MarkedDetector
 from stetho.analysis.heart import Heart
-from stetho.analysis.placement import OpenPlacement, Tick
+from stetho.analysis.placement import OpenPlacement
 from stetho.analysis.segments import RunFinder, Segment
 from stetho.analysis.verdicts import Evidence
 from stetho.arrays import Doubles
@@ -45,7 +45,7 @@ class Murmur(MarkedDetector):
         self._held: deque[Event] = deque(maxlen=_MOST_HELD)  # shown only if the verdict comes to agree
         self._profiles: deque[Doubles | None] = deque(maxlen=_MOST_BEATS)
         self._diastoles: deque[float] = deque(maxlen=_MOST_BEATS)
-        self._for_whole = self._for_stretch = 0.0
+        self._for_whole = 0.0
         self._details: Details | None = None
         self._column = self.organ.card.labels.index(self._now)
         self._murmurs_in_beat, self._last_beat = 0, self.organ.last_beat
@@ -79,7 +79,7 @@ class Murmur(MarkedDetector):
         diastole = (int(beat.second.end), int(beat.following.start) + 1)
         self._diastoles.append(self.organ.logits.mean_probability(self._column, *diastole))
         if len(shares := list(self._diastoles)) >= _FEWEST_BEATS:
-            self._for_whole, self._for_stretch = self._for(shares), self._for(shares[-_STRETCH_BEATS:])
+            self._for_whole, self.for_stretch = self._for(shares), self._for(shares[-_STRETCH_BEATS:])
 
     def _for(self, shares: list[float]) -> float:
         usual = sorted(shares)[(len(shares) - 1) // 2]
@@ -88,11 +88,6 @@ class Murmur(MarkedDetector):
             if usual > _STRAY_SHARE
             else 0
         )
-
-    def add(self, tick: Tick) -> None:
-        super().add(tick)
-        if self._for_stretch and (stretch := self.placement.stretch) is not None:
-            self.peak = max(self.peak, self.evidence_in(stretch) + self._for_stretch)
 
     def evidence(self) -> Evidence:
         """A heart whose beats cannot be followed is not cleared: a murmur may be what hides them."""

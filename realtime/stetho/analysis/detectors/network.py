@@ -1,6 +1,7 @@
 """A finding that the network outputs: the weighted mean of its frames, over the whole and over each stretch."""
 
 import math
+from collections import deque
 from collections.abc import Sequence
 
 from stetho.analysis.detectors import Detector
@@ -14,13 +15,16 @@ from stetho.results import Event, Verdict
 
 # Log-odds beyond each threshold. A few seconds of breathing can pass for a murmur, so that side needs more.
 _PLAINLY_PRESENT, _PLAINLY_ABSENT = 2.5, 1.0
+_SPARED = 0.7
 
 
 class NetworkDetector(Detector):
     def __init__(self, name: str, placement: OpenPlacement) -> None:
         super().__init__(name, placement)
         self.rules = Rules(self.organ.thresholds, FindingThresholds.read(self.organ.card.thresholds, name))
-        self.peak = -math.inf
+        self.peak, self.for_stretch = -math.inf, 0.0
+        """The most evidence of any stretch, and what a subclass knows to add to the latest."""
+        self._stretches: deque[float] = deque(maxlen=2 * placement.stretch_ticks + 1)
 
     @classmethod
     def suits(cls, name: str, card: ModelCard) -> bool:
@@ -34,8 +38,15 @@ class NetworkDetector(Detector):
         return self.placement.pools.mean(sums, self.name)
 
     def add(self, tick: Tick) -> None:
-        if (stretch := self.placement.stretch) is not None:
-            self.peak = max(self.peak, self.evidence_in(stretch))
+        """A finding that fills several stretches in a row is spared most of the doubt that one alone gets."""
+        if self.placement.stretch is None:
+            return
+        stretches, latest = self._stretches, self.evidence_in(self.placement.stretch) + self.for_stretch
+        stretches.append(latest)
+        if len(stretches) == stretches.maxlen:
+            lasting = min(latest, stretches[len(stretches) // 2], stretches[0])
+            latest = max(latest, lasting + _SPARED * self.rules.shared.stretch_doubt)
+        self.peak = max(self.peak, latest)
 
     def evidence(self) -> Evidence:
         return Evidence(self.evidence_in(self.placement.sums), self.peak)
