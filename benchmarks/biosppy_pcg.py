@@ -16,9 +16,9 @@ from biosppy.signals.pcg import pcg
 
 import stetho
 from stetho.recordings import load
-from stetho_lab.datasets import read_corpus
+from stetho_lab.datasets import circor, read_corpus
 from stetho_lab.evaluation.heart import sound_matches
-from stetho_lab.scoring.listening import Hearing
+from stetho_lab.scoring.listening import Analysis
 from stetho_lab.scoring.metrics import ratio
 from stetho_lab.scoring.runs import Run, cached_model
 
@@ -36,7 +36,7 @@ def biosppy_events(samples, rate):
 
 if __name__ == "__main__":
     recordings, run = (
-        [r for r in read_corpus(Path(sys.argv[1]), ["circor2022"]) if r.spans],
+        [r for r in read_corpus(Path(sys.argv[1]), [circor.DATASET]) if r.spans],
         Run.open("heart"),
     )
     times_s, matches, heard_s = np.zeros(2), ([], []), 0
@@ -51,7 +51,7 @@ if __name__ == "__main__":
         if number:  # the first only warms both up
             times_s, heard_s = times_s + np.diff(clock), heard_s + ours.duration_s
             for rows, summary in zip(matches, (ours, theirs), strict=True):
-                rows.append(sound_matches(Hearing(recording, summary, [], {}, False))[1:])
+                rows.append(sound_matches(Analysis(recording, summary, [], {}, False))[1:])
     for name, time_s, rows in zip(("stetho", "BioSPPy"), times_s, matches, strict=True):
         print(f"{name}: {heard_s / time_s:,.0f} × real time, S1/S2 F1 {ratio(np.array(rows)):.3f}")
     print(f"Lead: {times_s[1] / times_s[0]:.0f} × on {number} recordings")

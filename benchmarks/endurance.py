@@ -7,7 +7,6 @@ python benchmarks/endurance.py day             24 hours through the Analyzer at 
 import json
 import os
 import pty
-import shlex
 import subprocess
 import sys
 import tempfile
@@ -18,14 +17,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+from virtual_device import RATE, stethoscope
 
 from stetho import Analyzer
-from stetho.files.storage import WavWriter
 from stetho.live.bench import simulated_sound
 from stetho.recordings import load
-
-DEVICE = Path(__file__).parent.parent / "tests/virtual-stethoscope"
-RATE = 48_000
 
 
 def memory_mb(pid="self"):
@@ -38,14 +34,8 @@ def drain(terminal):
             pass
 
 
-def live(folder, minutes):
-    wav, minute = WavWriter(folder / "played.wav", RATE, 2), simulated_sound("heart", RATE, 60)
-    for _ in range(minutes):
-        wav.write(minute)
-    wav.close()
-    exports = subprocess.check_output([DEVICE, "start", folder], text=True).splitlines()
-    environment = os.environ | dict(shlex.split(line)[1].split("=", 1) for line in exports)
-    environment |= {"TERM": "xterm-256color", "XDG_CONFIG_HOME": str(folder)}
+def live(folder, play):
+    environment = os.environ | {"TERM": "xterm-256color"}
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (48, 160))
     threading.Thread(target=drain, args=(ours,), daemon=True).start()
@@ -54,7 +44,7 @@ def live(folder, minutes):
         [Path(sys.executable).parent / "stetho", *arguments], stdin=theirs, stdout=theirs, env=environment
     )
     time.sleep(15)
-    player, memory = subprocess.Popen([DEVICE, "play", folder, wav.path]), []
+    player, memory = subprocess.Popen(play), []
     while player.poll() is None:
         time.sleep(5)
         memory.append(memory_mb(stetho.pid))
@@ -97,7 +87,7 @@ else:
     ):
         try:
             os.setpriority(os.PRIO_PROCESS, busy.pid, 19)  # it takes whatever is idle
-            live(Path(name), int(sys.argv[2]))
+            with stethoscope(Path(name), int(sys.argv[2])) as play:
+                live(Path(name), play)
         finally:
             busy.kill()
-            subprocess.run([DEVICE, "stop", name])
