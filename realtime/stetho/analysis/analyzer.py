@@ -64,6 +64,11 @@ class Analyzer:
         return self.samples_seen / self.input_rate
 
     @property
+    def samples_short(self) -> int:
+        """How many more it needs before it can say anything new of the sound."""
+        return self._steps.samples_short if self._stream else 0
+
+    @property
     def heard_s(self) -> float:
         """How long its organ was heard."""
         return self._tracker.heard_s

@@ -60,6 +60,10 @@ class Analyzers:
         running = self._running(self.channel)
         return [remark for one in running for remark in (one.model.caveat, *one.remarks) if remark]
 
+    @property
+    def samples_short(self) -> int:
+        return min(one.samples_short for one in self._running(self.channel))
+
     def push(self, samples: ArrayLike) -> Update:
         running = self._running(0)
         updates = [one.push(samples) for one in running]

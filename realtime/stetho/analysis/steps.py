@@ -27,3 +27,8 @@ class Steps:
         cut = len(held) if ended else len(held) - beyond // self._sample
         self._held, self._overdue = [held[cut:]], beyond - self._step
         return held[:cut]
+
+    @property
+    def samples_short(self) -> int:
+        """Of the next step."""
+        return -(self._overdue // self._sample)
