@@ -27,7 +27,7 @@ from stetho.recordings import load
 from stetho.web.app.bench import to_pixels
 
 DEVICE = Path(__file__).parent.parent / "tests/virtual-stethoscope"
-NAME, RATE = "USB Stethoscope", 48_000
+NAME, RATE = "USB Stethoscope", 44_100  # the rate at which the app opens it, so nothing resamples
 
 
 @contextmanager
@@ -37,6 +37,7 @@ def stethoscope(folder, minutes):
     for _ in range(minutes):
         wav.write(minute)
     wav.close()
+    os.environ["STETHOSCOPE_RATE"] = str(RATE)
     exports = subprocess.check_output([DEVICE, "start", folder], text=True).splitlines()
     os.environ.update(shlex.split(line)[1].split("=", 1) for line in exports)
     try:

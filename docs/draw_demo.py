@@ -1,73 +1,107 @@
-"""Draws the README's moving picture from the real dashboard: python docs/draw_demo.py docs/demo.gif"""
+"""Draws the README's moving picture from the real app, in Chromium: python docs/draw_demo.py docs/demo.gif"""
 
+import io
+import shutil
 import sys
-from functools import cache
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Semaphore
 
-from matplotlib.font_manager import findfont
-from PIL import Image, ImageDraw, ImageFont
-from rich.console import Console
-from rich.terminal_theme import MONOKAI
-from rich.text import Text
+import numpy as np
+from PIL import Image
+from playwright.sync_api import sync_playwright
 
-from stetho.live.session import Session
-from stetho.sources.simulator import SimulatedPatient
-from stetho.terminal.dashboard import Dashboard
-from stetho.terminal.paint import Painter
+from stetho.live.practice import PracticePatient
+from stetho.live.station import Opened
+from stetho.records.library import Library
+from stetho.sources.base import Block, Source
+from stetho.web.app.bench import serving
 
-WIDTH, HEIGHT = 8, 16
-BLOCKS = {"▀": (0, 7), "▄": (8, 15), "█": (0, 15)}
-DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
-
-
-@cache
-def cell(character, style):
-    ink = (
-        tuple(style.color.get_truecolor(MONOKAI))
-        if style.color and not style.color.is_default
-        else (225, 225, 225)
-    )
-    paper = (
-        tuple(style.bgcolor.get_truecolor(MONOKAI))
-        if style.bgcolor and not style.bgcolor.is_default
-        else (12, 12, 12)
-    )
-    ink = tuple(2 * part // 3 for part in ink) if style.dim else ink
-    ink, paper = (paper, ink) if style.reverse else (ink, paper)
-    image = Image.new("RGB", (WIDTH, HEIGHT), paper)
-    draw = ImageDraw.Draw(image)
-    if character in BLOCKS:
-        draw.rectangle((0, BLOCKS[character][0], WIDTH, BLOCKS[character][1]), ink)
-    elif 0x2800 <= ord(character) <= 0x28FF:
-        for x, y in (dot for bit, dot in enumerate(DOTS) if ord(character) >> bit & 1):
-            draw.rectangle((4 * x, 4 * y, 4 * x + 2, 4 * y + 2), ink)
-    else:
-        font = ImageFont.truetype(findfont("DejaVu Sans Mono" + ":bold" * bool(style.bold)), 13)
-        draw.text((0, 0), character, ink, font)
-    return image
+WINDOW, PICTURE, STEP_S, COLOURS = (1200, 750), (880, 550), 0.1, 64
 
 
-def picture(rows, columns):
-    image, console = Image.new("RGB", (columns * WIDTH, len(rows) * HEIGHT), (12, 12, 12)), Console()
-    for y, line in enumerate(Text.from_ansi("\n".join(rows)).split(allow_blank=True)):
-        styled = (
-            (c, part.style or console.get_style("none")) for part in line.render(console) for c in part.text
-        )
-        for x, (character, style) in enumerate(styled):
-            image.paste(cell(character, style), (x * WIDTH, y * HEIGHT))
-    return image
+class Stepped(Source):
+    """Goes on only when told to, so that the picture is the same on a busy machine."""
+
+    def __init__(self, patient):
+        self.name, self.rate, self._patient = patient.name, patient.rate, patient
+        self._allowed, self._done = Semaphore(0), Semaphore(0)
+
+    def blocks(self):
+        waiting, position, size = np.zeros(0, np.float32), 0, round(STEP_S * self.rate)
+        for block in self._patient.blocks():
+            waiting = np.concatenate([waiting, block.samples])
+            while len(waiting) >= size:
+                if self._allowed.acquire(timeout=0.5):
+                    yield Block(waiting[:size], position)
+                    waiting, position = waiting[size:], position + size
+                    self._done.release()
+                else:
+                    yield Block(waiting[:0], position)
+
+    def advance(self, by_s):
+        for _ in range(round(by_s / STEP_S)):
+            self._allowed.release()
+            self._done.acquire()
+
+    def close(self):
+        pass
 
 
-def frames(columns=100, rows=28):
-    session, dashboard = Session(SimulatedPatient()), Dashboard(SimulatedPatient.rate)
-    painter, watcher = Painter(Console(force_terminal=True, color_system="truecolor")), session.watch()
-    for update in session.pipeline.updates(30, longest_s=0.2):
-        session.pass_on(update)
-        dashboard.add(watcher.fresh_updates())
-        if update.time_s > 14:
-            drawn = dashboard.rows(painter, session.view(), (columns, rows))
-            yield picture(drawn, columns).quantize(48, dither=Image.Dither.NONE)
+def frames(page, desk):
+    def frame(shown_ms):
+        time.sleep(0.2)
+        image = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+        return image.resize(PICTURE, Image.Resampling.LANCZOS), shown_ms
+
+    page.get_by_text("Simulated: ").wait_for()
+    source = Stepped(patient := PracticePatient("changing"))
+    desk.open("", lambda: Opened("simulated", "Simulated patient", source, practice=patient))
+    source.advance(26)
+    time.sleep(3)
+    for _ in range(36):
+        source.advance(STEP_S)
+        yield frame(100)
+
+    page.get_by_role("link", name="Examine").click()
+    page.get_by_label("Patient id").fill("SIM-05")
+    page.keyboard.press("Enter")
+    page.get_by_text("Site 1 of 4").wait_for()
+    source.advance(15)
+    for _ in range(10):
+        source.advance(1.5)
+        yield frame(450)
+    while not desk.station.view().exam.reviewing:
+        source.advance(1)
+    page.get_by_role("button", name="Next patient").click()
+
+    page.get_by_role("link", name="Patients").click()
+    page.get_by_text("SIM-05").first.wait_for()
+    page.mouse.move(0, 0)
+    yield frame(2200)
+    page.goto(f"{page.url.partition('#')[0]}#/review/{desk.library.rows()[0].key}/1")
+    time.sleep(5)
+    yield frame(2200)
+
+
+def main(path):
+    with (
+        TemporaryDirectory() as folder,
+        serving(Library(Path(folder), simulated=True)) as server,
+        sync_playwright() as playwright,
+    ):
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport=dict(zip(("width", "height"), WINDOW, strict=True)))
+        page.set_default_timeout(120_000)
+        page.goto(server.url)
+        images, shown_ms = zip(*frames(page, server.desk), strict=True)
+    # One palette for all, so that what stays still is not stored again.
+    sample = Image.fromarray(np.concatenate([images[index] for index in (0, -5, -2, -1)]))
+    palette = sample.quantize(COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=3)
+    first, *rest = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
+    first.save(path, save_all=True, append_images=rest, duration=list(shown_ms), loop=0, optimize=True)
 
 
 if __name__ == "__main__":
-    first, *rest = frames()
-    first.save(sys.argv[1], save_all=True, append_images=rest, duration=200, loop=0, optimize=True)
+    main(sys.argv[1])

@@ -4,7 +4,6 @@ import json
 from contextlib import closing
 from http.client import HTTPConnection
 from itertools import pairwise
-from threading import Thread
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -20,8 +19,8 @@ from stetho.records.exam import Exam
 from stetho.records.library import Library
 from stetho.sources.simulator import SimulatedPatient
 from stetho.web.app import feed
+from stetho.web.app.bench import serving
 from stetho.web.app.guard import MAX_UPLOAD_BYTES
-from stetho.web.app.server import Server
 from support import eventually
 
 
@@ -50,11 +49,8 @@ class Client:
 
 @pytest.fixture
 def client(tmp_path):
-    server = Server(Library(tmp_path / "records"))
-    (thread := Thread(target=server.run)).start()
-    yield Client(server)
-    server.stop()
-    thread.join()
+    with serving(Library(tmp_path / "records")) as server:
+        yield Client(server)
 
 
 def test_every_request_needs_the_key_and_our_own_host_and_origin(client):

@@ -32,7 +32,13 @@ class Piece(NamedTuple):
     marks: list[Event]
 
 
+def _holds_a_finding(update: Update) -> bool:
+    return any(found.verdict == "present" for found in update.findings.values())
+
+
 class Trace:
+    """With both modes it shows the organ that holds a finding, or else the one that is heard."""
+
     RATE = DISPLAY_RATE
 
     def __init__(self, rate: int) -> None:
@@ -64,8 +70,9 @@ class Trace:
         fresh = self._resampler.push(np.nan_to_num(np.concatenate(parts)))
         self._sound, self._samples = np.concatenate([self._sound, fresh])[-_KEPT:], self._samples + len(fresh)
         self._events += events
-        if updates[-1].mode != self.mode or len(fresh) > self.span_s * DISPLAY_RATE:
-            return self.whole(updates[-1].mode)
+        mode = max((updates[-1], *updates[-1].beside), key=_holds_a_finding).mode
+        if mode != self.mode or len(fresh) > self.span_s * DISPLAY_RATE:
+            return self.whole(mode)
         return self._piece(fresh, events, is_whole=False)
 
     def _piece(self, sound: Floats, events: Iterable[Event], is_whole: bool) -> Piece:

@@ -63,8 +63,9 @@ def _headless_browser(url: str, folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _serving(records: Path) -> Iterator[Server]:
-    server = Server(Library(records))
+def serving(library: Library) -> Iterator[Server]:
+    """On a thread of this process."""
+    server = Server(library)
     (thread := Thread(target=server.run)).start()
     try:
         yield server
@@ -77,7 +78,7 @@ def to_pixels(open_source: Callable[[], Source], duration_s: float, mode: str = 
     """Shows a paced source on the Listen screen. It raises StethoError if no browser can."""
     with (
         TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-        _serving(Path(folder, "records")) as server,
+        serving(Library(Path(folder, "records"))) as server,
         _headless_browser(server.guard.single_use_url(), Path(folder, "browser")),
     ):
         desk, feed = server.desk, server.feed

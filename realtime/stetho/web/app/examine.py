@@ -9,18 +9,15 @@ from starlette.datastructures import State
 from stetho.errors import StethoError
 from stetho.records.patient import Patient
 from stetho.records.protocol import find_protocol
-from stetho.records.rows import Row, key_of
+from stetho.records.rows import key_of
 from stetho.web.app.api import route
+from stetho.web.patients.listing import shown
 
 if TYPE_CHECKING:
     from stetho.live.station import Station
 
 _SHIPPED = {"heart": "Heart", "lungs": "Lungs", "both": "Heart and lungs"}
 _MOST_UNFINISHED = 8
-
-
-def _row(row: Row) -> dict[str, Any]:
-    return row.to_dict() | {"key": row.key}
 
 
 def _protocols(state: State) -> dict[str, str]:
@@ -43,16 +40,19 @@ def choices(state: State) -> dict[str, Any]:
 
 
 def known(state: State, simulated: bool) -> dict[str, Any]:
+    unfinished = state.library.unfinished(simulated=simulated)[:_MOST_UNFINISHED]
     return {
         "patients": [patient._asdict() for patient in state.library.patients(simulated=simulated)],
-        "unfinished": list(map(_row, state.library.unfinished(simulated=simulated)[:_MOST_UNFINISHED])),
+        "unfinished": [
+            shown(row) | {"sites": row.sites, "sites_judged": row.sites_judged} for row in unfinished
+        ],
     }
 
 
 def about(state: State, key: str) -> dict[str, Any]:
     from stetho.records.reading import read_row
 
-    return _row(read_row(state.library.folder_of(key)))
+    return shown(read_row(state.library.folder_of(key)))
 
 
 def begin(state: State, id: str, name: str, age: str, protocol: str) -> None:

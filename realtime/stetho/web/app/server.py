@@ -2,8 +2,6 @@
 
 import socket
 from contextlib import closing
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 import uvicorn
@@ -23,10 +21,17 @@ from stetho.web.app.desk import Desk
 from stetho.web.app.feed import Feed
 from stetho.web.app.guard import HOST, Guard
 from stetho.web.app.words import for_the_app
+from stetho.web.patients import routes as patient_routes
+from stetho.web.review import routes as review_routes
 
 _WEB = Path(__file__).parent.parent
-_SCREEN_PACKAGES = ("patients", "review")
-_STYLES = ("viewer/theme", "app/", *_SCREEN_PACKAGES)  # the later win
+_ROUTES = {
+    "listen": listen.routes,
+    "examine": examine.routes,
+    "patients": patient_routes,
+    "review": review_routes,
+}
+_STYLES = ("viewer/theme", "app/", "patients/", "review/")  # the later win
 # Stated here because Windows takes them from its registry, where .js is often text/plain.
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _ASSETS = {path.relative_to(_WEB).as_posix(): path for path in _WEB.rglob("*") if path.suffix in _TYPES}
@@ -63,11 +68,6 @@ class Server:
     """It listens from the start, so `url` can be opened before `run`."""
 
     def __init__(self, library: Library, review: Path | None = None) -> None:
-        screens = [
-            Mount(f"/api/{name}", routes=getattr(import_module(f"stetho.web.{name}"), "routes", []))
-            for name in _SCREEN_PACKAGES
-            if find_spec(f"stetho.web.{name}")
-        ]
         self.desk = Desk(library)
         self.feed = Feed(self.desk)
         app = Starlette(
@@ -75,14 +75,11 @@ class Server:
                 Route("/", _shell),
                 Route("/static/{name:path}", _asset),
                 WebSocketRoute("/feed", self.feed.serve),
-                Mount("/api/listen", routes=listen.routes),
-                Mount("/api/examine", routes=examine.routes),
-                *screens,
+                *(Mount(f"/api/{name}", routes=routes) for name, routes in _ROUTES.items()),
             ],
             exception_handlers=dict.fromkeys((HTTPException, StethoError, Exception), _explain),
         )
         app.state.library, app.state.review, app.state.desk = library, review, self.desk
-        app.state.records, app.state.demo = library.folder, library.simulated
         self._socket = socket.create_server((HOST, 0))
         self.guard = Guard(app, self._socket.getsockname()[1])
         self.url = self.guard.url

@@ -1,11 +1,11 @@
 // Who is examined and how; then the examination itself.
+import { badge, dayOf, idOf, timeOf } from "../../patients/parts.js";
 import { chooser } from "./chooser.js";
 import { feed, until } from "./feed.js";
 import { guided } from "./guided.js";
-import { action, api, capitalised, dialog, field, fill, h, icon, redrawn, toast } from "./kit.js";
+import { action, api, dialog, field, fill, h, icon, redrawn, toast } from "./kit.js";
 import { pageHead, showStages, stopped } from "./stages.js";
 
-const RESULTS = { heard: ["present", "▲"], repeat: ["unsure", "?"], "not heard": ["absent", "○"] };
 const MOST_SUGGESTED = 5;
 const folded = (text) => text.normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ");
 const canExamine = (input) => input && !input.ended && input.kind !== "file";
@@ -26,17 +26,15 @@ async function resume(row) {
   if (await haveInput(row.simulated ? "simulated" : "stethoscope")) await api("examine/resume", { key: row.key });
 }
 
-const who = (row) => [h("strong", {}, h("bdi", {}, row.patient || "No id")), row.name && [" ", h("bdi", {}, row.name)]];
-const when = (row) => new Date(row.started).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+const who = (row) => [h("strong", {}, h("bdi", {}, idOf(row))), row.name && [" ", h("bdi", {}, row.name)]];
 
 function lastCard(row) {
-  const [kind, sign] = RESULTS[row.result];
   return h(
     "section.card.stack",
     {},
     h("h2", {}, "Just saved"),
-    h(".row", {}, h("p.grow", {}, who(row)), h(`span.badge.${kind}`, {}, h("span", { "aria-hidden": true }, sign), capitalised(row.result))),
-    h("p", {}, row.findings, kind === "absent" && " This does not rule out disease."),
+    h(".row", {}, h("p.grow", {}, who(row)), badge(row)),
+    h("p", {}, row.findings, row.verdict === "absent" && " This does not rule out disease."),
     h(".row", {}, h("a.button", { href: `#/patients/${row.key}` }, "Open the record")),
   );
 }
@@ -46,7 +44,7 @@ function unfinishedCard(rows) {
     h(
       "li",
       {},
-      h(".grow", {}, who(row), h("p.quiet", {}, `${when(row)} · ${row.sites_judged} of ${row.sites} sites`)),
+      h(".grow", {}, who(row), h("p.quiet", {}, `${dayOf(row.started)} ${timeOf(row.started)} · ${row.sites_judged} of ${row.sites} sites`)),
       action("", { run: () => resume(row), "aria-label": `Resume ${row.patient}` }, "Resume"),
     );
   const none = h("p.quiet", {}, "None. An examination that you leave unfinished waits here.");
@@ -57,13 +55,14 @@ function unfinishedCard(rows) {
 function patientFields() {
   const [id, name, age] = ["id", "name", "age"].map((key) => h("input", { name: key, maxlength: 200, required: key === "id", spellcheck: "false" }));
   const hints = h(".row.hints", { "aria-live": "polite" });
-  let patients = [];
+  let [patients, picked] = [[], null];
   function pick(patient) {
-    [id.value, name.value] = [patient.id, patient.name];
+    [id.value, name.value, picked] = [patient.id, patient.name, patient];
     suggest();
     age.focus();
   }
   function suggest() {
+    if (picked && folded(id.value) !== folded(picked.id)) [name.value, picked] = [name.value === picked.name ? "" : name.value, null];
     const [typedId, typedName] = [folded(id.value), folded(name.value)];
     const same = patients.find((one) => folded(one.id) === typedId);
     if (same) {

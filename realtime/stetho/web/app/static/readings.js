@@ -6,7 +6,7 @@ const [QUIETEST_DB, LOSS_TOLD_MS] = [-60, 8000];
 const loss = { samples: Infinity, atMs: -Infinity };
 
 export function verdict({ verdict, sign, headline, strength, note, optional }) {
-  const details = [note, strength].filter(Boolean).map(capitalised).join(" · ");
+  const details = (verdict === "absent" ? [note] : [note, strength]).filter(Boolean).map(capitalised).join(" · ");
   return h(`.verdict.${optional && verdict === "unsure" ? "aside" : verdict}`, {}, h("strong", {}, h("span.sign", { "aria-hidden": true }, sign), capitalised(headline)), details && h("p", {}, details));
 }
 
