@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +21,7 @@ from stetho.records.library import Library
 from stetho.records.simulated import add_simulated_examinations
 
 STETHO = [sys.executable, "-c", "from stetho.cli import main; main()"]
+SETTLING_MS = 2000
 # Does `act`, and answers with the milliseconds until the frame after the count of examinations has changed.
 TIMED = """([act, text]) => new Promise((resolve) => {
   const count = () => document.querySelector(".screen-patients [role=status] span")?.textContent;
@@ -30,7 +32,8 @@ TIMED = """([act, text]) => new Promise((resolve) => {
     requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
   });
   watcher.observe(document.body, { childList: true, subtree: true });
-  if (act === "open") return void (location.hash = "#/patients");
+  const address = location.hash === "#/patients" ? "#/patients/records" : "#/patients";
+  if (act === "open") return void (location.hash = address);
   const search = document.querySelector("[type=search]");
   search.value = text;
   search.dispatchEvent(new Event("input"));
@@ -64,9 +67,9 @@ def terminal_s(*arguments: object) -> float:
     return time.perf_counter() - start_s
 
 
-def page_ms(records: Path, rounds: int) -> tuple[list[float], list[float]]:
+def page_ms(records: Path, rounds: int) -> dict[str, list[float]]:
     """Each round is a new run of the app, which has only the index on disk to go by."""
-    lists, searches = [], []
+    times_ms = defaultdict(list)
     with (
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
@@ -78,13 +81,15 @@ def page_ms(records: Path, rounds: int) -> tuple[list[float], list[float]]:
                     page = browser.new_page()
                     page.goto(json.loads(app.stdout.readline())["url"])
                     page.wait_for_selector("h1", state="attached")
-                    lists.append(page.evaluate(TIMED, ["open", ""]))
+                    for when in ("while the models load", "later"):
+                        times_ms[f"The list, in the app, {when}"].append(page.evaluate(TIMED, ["open", ""]))
+                        page.wait_for_timeout(SETTLING_MS)
                     for text in ("P-000012", "murmur", "name 42", "wheeze p-0", "nobody", ""):
-                        searches.append(page.evaluate(TIMED, ["search", text]))
+                        times_ms["A search, in the app"].append(page.evaluate(TIMED, ["search", text]))
                     page.close()
                 finally:
                     app.terminate()
-    return lists, searches
+    return times_ms
 
 
 @click.command(help=__doc__)
@@ -97,7 +102,7 @@ def main(examinations: int, rounds: int) -> None:
         print(f"{examinations:,} examinations")
         print(f"Reading them all once, with no index: {terminal_s(records):.1f} s")
         times_ms = {"The list, in the terminal": [1000 * terminal_s(records) for _ in range(rounds)]}
-        times_ms["The list, in the app"], times_ms["A search, in the app"] = page_ms(records, rounds)
+        times_ms |= page_ms(records, rounds)
         for name, each in times_ms.items():
             print(
                 f"{name}: median {statistics.median(each):.0f} ms, slowest {max(each):.0f} ms, of {len(each)}"

@@ -173,6 +173,8 @@ def test_files_are_dropped_in_and_another_folder_is_added(start_app, tmp_path):
     press(page, "Stop listing")
     page.keyboard.press("Escape")
     expect(ids(page)).to_have_text(["Q-5"])
+    examined(tmp_path / "records/from-another-program", "Q-7")
+    expect(ids(page)).to_have_text(["Q-7", "Q-5"])
 
     with (large := tmp_path / "large.wav").open("wb") as file:
         file.truncate(MOST_BYTES + 1)

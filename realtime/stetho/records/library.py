@@ -79,7 +79,8 @@ class Library:
             self._indexes = {
                 place: self._indexes.get(place) or Index(place) for place in self._places(problems)
             }
-            rows, unread = {}, set()
+            rows: dict[str, Row] = {}
+            unread: set[str] = set()
             for index in self._indexes.values():
                 index.refresh(patience_s)
                 rows |= {row.folder: row for row in index.rows}

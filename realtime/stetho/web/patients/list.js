@@ -2,7 +2,7 @@
 import { api, capitalised, download, empty, fill, h, icon, segmented } from "../app/static/kit.js";
 import { showFolders } from "./folders.js";
 import { acceptDrops, chooseFiles } from "./importing.js";
-import { backLink, badge, counted, dayOf, described, fileName, idOf, notHeard, notice, putInBin, reportLink, restore, saveExports, sign, timeOf } from "./parts.js";
+import { backLink, badge, counted, dateOf, dayOf, described, fileName, idOf, notHeard, notice, putInBin, reportLink, restore, saveExports, sign, timeOf } from "./parts.js";
 
 export const SHELVES = {
   records: { title: "Patients" },
@@ -12,6 +12,8 @@ export const SHELVES = {
 };
 const PERIODS = { 1: "Today", 7: "7 days", 30: "30 days", 0: "All" };
 const PAGE = 50;
+const LEAST_PAUSE_MS = 3000;
+const PAUSE_PER_WORK = 30;
 const NO_FILTER = { text: "", results: [], days: 0 };
 // Kept for the way back from a patient's page, and only in memory: a search may be a name.
 const filters = {};
@@ -40,7 +42,7 @@ function tableRow(row) {
     h("th.who", { scope: "row" }, link, h(".quiet", {}, h("bdi", {}, row.name), row.name && row.age && " · ", row.age)),
     h("td.when", {}, h("time", { datetime: row.started }, dayOf(row.started), " ", h("span.quiet", {}, timeOf(row.started)))),
     h("td.result", {}, badge(row)),
-    h("td.findings", {}, row.findings, row.listeners && h(".listeners", {}, icon("headphones"), " ", row.listeners), h(".quiet.one-line", {}, row.protocol, row.notes && [" · ", h("bdi", {}, row.notes)])),
+    h("td.summary", {}, row.findings, row.listeners && h(".listeners", {}, icon("headphones"), " ", row.listeners), h(".quiet.one-line", {}, row.protocol, row.notes && [" · ", h("bdi", {}, row.notes)])),
     h("td.actions", {}, h(".row.end", {}, actions(row))),
   );
 }
@@ -52,7 +54,8 @@ function table(rows) {
 
 function nothingYet(shelf, list) {
   if (list.unread) return null;
-  if (shelf !== "records") return empty(shelf.endsWith("bin") ? "bin" : "patients", "Nothing here", shelf.endsWith("bin") ? "An examination that you remove waits here, and can be restored." : "Examinations of simulated patients are listed here.");
+  if (shelf.endsWith("bin")) return empty("bin", "Nothing here", "An examination that you remove waits here, and can be restored.");
+  if (shelf === "simulated" || list.demo) return empty("patients", "Nothing here yet", "Examinations of simulated patients appear here.");
   return empty(
     "patients",
     "No examinations yet",
@@ -69,14 +72,14 @@ export async function showList(screen, shelf, signal) {
   const status = h("p.quiet", { role: "status" }, "Looking for examinations…");
   const results = h(".row.results", { role: "group", "aria-label": "Result" });
   const csv = h("button", { onclick: () => download("patients/csv", query(), fileName("examinations", Date.now(), "csv")) }, icon("download"), "Save as CSV");
-  const drawn = {};
+  const drawn = new Map();
   let [most, asked] = [PAGE, 0];
 
   /** Only what changed is drawn again, so that the keyboard keeps its place. */
   function update(element, data, draw) {
-    const [was, now] = [drawn[element.className], JSON.stringify(data)];
-    if (was === now) return;
-    drawn[element.className] = now;
+    const now = JSON.stringify(data);
+    if (drawn.get(element) === now) return;
+    drawn.set(element, now);
     const focusable = () => [...element.querySelectorAll("a, button")];
     const place = focusable().indexOf(document.activeElement);
     fill(element, draw());
@@ -130,7 +133,7 @@ export async function showList(screen, shelf, signal) {
     const total = list.shelves[shelf];
     const found = list.found === total ? counted(total, "examination") : `${list.found.toLocaleString()} of ${counted(total, "examination")}`;
     const anyClear = list.rows.some((row) => row.verdict === "absent");
-    fill(status, total > 0 && h("span", {}, found), anyClear && [" ", h("span", {}, notHeard(list.caveat))]);
+    update(status, [found, anyClear], () => [total > 0 && h("span", {}, found), anyClear && [" ", h("span", {}, notHeard(list.caveat))]]);
     [controls.hidden, csv.disabled] = [!total, !list.found];
     update(tools, [list.shelves, list.demo], () => drawTools(list));
     update(results, [list.results, filter.results], () => list.results.map(toggle));
@@ -139,22 +142,31 @@ export async function showList(screen, shelf, signal) {
       list.unread > 0 && notice("caution", `Still reading ${counted(list.unread, "examination")}, so this list is not yet whole.`),
       list.problems.map((problem) => notice("caution", problem)),
     ]);
-    update(body, [list.rows, list.found, total, !list.unread, dayOf(Date.now() - 1)], () => drawRows(list));
+    update(body, [list.rows, list.found, total, !list.unread, dateOf(Date.now())], () => drawRows(list));
   }
+
+  /** A list that is left open follows the folders. The more there are, the less often it looks. */
+  async function follow() {
+    const start = performance.now();
+    if (signal.aborted) return;
+    if (!document.hidden && !document.querySelector("dialog[open]")) await load(true);
+    followAfter(PAUSE_PER_WORK * (performance.now() - start));
+  }
+  // It ends on leaving the screen, or when stetho stops, of which the page has its own notice.
+  const followAfter = (pauseMs) => setTimeout(() => follow().catch(() => {}), Math.max(pauseMs, LEAST_PAUSE_MS));
 
   async function load(afresh, waiting = false) {
     const turn = ++asked;
     const list = await api("patients/list", { ...query(), most, afresh, waiting }, { signal });
     if (turn === asked) draw(list);
     else if (afresh) await load(false); // the filters changed meanwhile
-    if (afresh && list.unread) load(true, true);
-    return list;
+    return afresh && list.unread ? load(true, true) : list;
   }
 
   drawControls();
   controls.hidden = true;
   fill(screen, shelf !== "records" && backLink(), h(".page-head", {}, h("h1", {}, title), tools), notices, controls, status, body);
   for (const event of ["focus", "recordschange"]) addEventListener(event, () => load(true), { signal });
-  const { demo } = await load(true);
-  acceptDrops(screen, signal, { demo });
+  acceptDrops(screen, signal, await load(true));
+  followAfter(0);
 }

@@ -50,7 +50,7 @@ function sideBySide({ examination, visits, sites, visitCount, caveat }) {
     "table.visits",
     { style: { "--visits": visits.length } },
     h("thead", {}, h("tr", {}, h("th", { scope: "col" }, "Site"), visits.map(head))),
-    h("tbody", {}, sites.map((line) => h("tr", {}, h("th", { scope: "row" }, h("span.name", {}, h("span.organ", {}, icon(line.mode)), line.site)), cells(line)))),
+    h("tbody", {}, sites.map((line) => h("tr", {}, h("th", { scope: "row" }, h("span.name", {}, h("span.site-glyph", {}, icon(line.mode)), line.site)), cells(line)))),
   );
   const count = visits.length < visitCount ? `${visits.length} of ${counted(visitCount, "visit")}` : counted(visitCount, "visit");
   return h(
