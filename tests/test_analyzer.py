@@ -184,3 +184,23 @@ def test_with_both_modes_neither_points_to_the_other(plain):
     summaries = stetho.analyze(plain["murmur"], "both")
     assert summaries["heart"] == stetho.analyze(plain["murmur"])
     assert (summaries["lung"].advice_codes, summaries["lung"].rate_per_min) == ([Advice.NOT_HEARD], None)
+
+
+@pytest.mark.parametrize("rate", [2000, 4000, 11_025, 48_000])
+def test_it_knows_how_much_sound_its_next_step_needs(rate):
+    sound, analyzer, steps = at_rate(heart(), 4000, rate), Analyzer("heart", rate), []
+    analyzer.push(sound[: 2 * rate])
+    analyzer.on_frames = lambda _, logits: steps.append(len(logits))
+    for done in range(50):
+        start, short = analyzer.samples_seen, analyzer.samples_short
+        analyzer.push(sound[start : start + short - 1])
+        assert len(steps) == done
+        analyzer.push(sound[start + short - 1 : start + short])
+    assert steps == [3] * 50
+
+
+def test_a_block_may_be_overwritten_once_it_is_pushed():
+    sound, analyzer, block = heart(), Analyzer("heart"), np.zeros(40, "f4")
+    for block[:] in sound.reshape(-1, 40):
+        analyzer.push(block)
+    assert analyzer.summary() == summary_of(sound)

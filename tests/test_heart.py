@@ -190,3 +190,9 @@ def test_the_timing_is_where_the_murmur_lies(part, timing):
         first, last = (round(4000 * (start_s + share * (end_s - start_s))) for share in part)
         sound[first:last] += noise[first:last]
     assert summary_of(sound).findings["murmur"].details["timing"] == timing
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_murmur_that_lasts_is_heard_however_long_the_rest(seed):
+    clear, murmur = heart(length_s=120, seed=seed), heart("murmur", 30, seed=seed)
+    assert verdicts(summary_of(np.concatenate([clear, murmur, clear])))["murmur"] == "present"

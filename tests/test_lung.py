@@ -7,6 +7,7 @@ from stetho.dsp.bandpass import Bandpass
 from stetho.present.wording import finding_text
 from stetho.sources.simulator import lung_sound
 from stetho_lab.synthesis import lungs
+from stetho_lab.synthesis.basics import band_noise
 from support import at_rate, heart, lung, moving, sound_of, summary_of, verdicts
 
 
@@ -154,3 +155,11 @@ def test_people_are_shown_a_strength_and_no_probability():
     assert finding_text("wheeze", summary_of(lung("wheeze"), "lung").findings["wheeze"]).startswith(
         "wheeze heard (strong evidence; "
     )
+
+
+def test_breathing_in_and_out_that_differ_only_in_loudness_are_not_two_breaths():
+    rng, time_s = np.random.default_rng(0), np.arange(60 * 4000) / 4000
+    swells = np.sin(2 * np.pi * time_s / 3).clip(0) ** 2 * np.where(time_s % 6 < 3, 1, 0.5)
+    sound = lung(length_s=60, per_min=20) * 0.1 + 0.02 * swells * band_noise(rng, len(time_s), (120, 700))
+    summary = summary_of(sound, "lung")
+    assert summary.placements and summary.breath_rate_per_min in (None, pytest.approx(10, abs=1))

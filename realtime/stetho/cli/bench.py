@@ -18,6 +18,32 @@ if TYPE_CHECKING:
 _MOSTLY_SOUND = 0.05  # of the blocks may be silent
 
 
+def _to_pixels(mode: str, duration_s: float, given: dict[str, Any]) -> dict[str, Any]:
+    """Through the app, in a browser without a window."""
+    from stetho.cli.running import ask_for_input
+    from stetho.hardware.portaudio import library_messages_hidden
+    from stetho.live.bench import Timing
+    from stetho.live.inputs import Input
+    from stetho.sources.base import Source
+    from stetho.sources.microphone import BLOCK_FOR_EARS_S
+    from stetho.sources.replay import Replay
+    from stetho.sources.simulator import SimulatedPatient
+    from stetho.web.app.bench import TO_PIXELS, to_pixels
+
+    def source() -> Source:
+        if given["device"] is None:
+            return Replay(lambda: SimulatedPatient(mode))
+        return Input(ask_for_input, **given).open(for_ears=True)[0]
+
+    try:
+        with library_messages_hidden():
+            drawn = to_pixels(source, duration_s, mode)
+    except StethoError as error:
+        return {"type": "notice", "message": f"The delay from {TO_PIXELS} was not measured: {error}."}
+    timing = Timing(TO_PIXELS, 1000 * BLOCK_FOR_EARS_S, drawn.latencies_s).to_dict()
+    return timing | {"type": "pixels", "frames_per_s": round(drawn.frames_per_s, 1)}
+
+
 def _measure(model: "Model", duration_s: float, given: dict[str, Any]) -> Iterator[dict[str, Any]]:
     import numpy as np
 
@@ -72,6 +98,8 @@ def _measure(model: "Model", duration_s: float, given: dict[str, Any]) -> Iterat
                 "edges_us": edges_us.tolist(),
                 "counts": np.histogram(times_us, edges_us)[0].tolist(),
             }
+    if not model.caveat:  # the app runs only the shipped ones
+        yield _to_pixels(model.card.mode, duration_s, given)
     yield {"type": "delay", "algorithmic_ms": bench.algorithmic_delays_ms(model, rate)}
     speed = round(bench.times_real_time(model, sound, rate))
     yield {
@@ -107,6 +135,13 @@ def _show(results: list[dict[str, Any]]) -> None:
     delays = ", ".join(f"{name} {delay_ms:g}" for name, delay_ms in one["delay"]["algorithmic_ms"].items())
     console.print(f"\nAlgorithmic delay, not counted above, in ms: {delays}")
     console.print(f"Throughput: {speed['times_real_time']:,} × real time on one core")
+    if pixels := one.get("pixels"):
+        p50, p99, per_s = pixels["p50_us"] / 1000, pixels["p99_us"] / 1000, pixels["frames_per_s"]
+        console.print(
+            f"Callback to pixels: p50 {p50:.0f} ms, p99 {p99:.0f} ms, at {per_s:.0f} frames a second"
+        )
+    if notice := one.get("notice"):
+        console.print(printable(notice["message"]))
     if live := one.get("live"):
         console.print(
             f"Live: {live['lost_samples']} samples lost in {live['gaps']} gaps, {live['cpu_share']:.1%} of a core"
@@ -131,7 +166,7 @@ def _show(results: list[dict[str, Any]]) -> None:
 def command(mode: str, model: Path | None, as_json: bool, duration_s: float, **given: Any) -> None:
     """Measure latency and throughput on this machine.
 
-    It uses simulated sound, or with --device a live input.
+    It uses simulated sound, or with --device a live input. Timing the app needs Chromium, Chrome or Edge.
     """
     from stetho.live.startup import warm_up
     from stetho.models.model import load_model
