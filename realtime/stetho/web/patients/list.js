@@ -11,7 +11,7 @@ export const SHELVES = {
   "simulated-bin": { title: "Bin of simulated patients", about: "These stay here until you restore them." },
 };
 const PERIODS = { 1: "Today", 7: "7 days", 30: "30 days", 0: "All" };
-const PAGE = 50;
+const PAGE = 30;
 const LEAST_PAUSE_MS = 3000;
 const PAUSE_PER_WORK = 30;
 const NO_FILTER = { text: "", results: [], days: 0 };
