@@ -140,8 +140,8 @@ def eventually(condition, within_s=30):
 class Running:
     """A stetho command with --json, whose lines are gathered as they come."""
 
-    def __init__(self, *arguments, **options):
-        command = [SCRIPTS / "stetho", *map(str, arguments), "--json"]
+    def __init__(self, *arguments, program="stetho", **options):
+        command = [SCRIPTS / program, *map(str, arguments), "--json"]
         self.process = subprocess.Popen(
             command, stdout=subprocess.PIPE, **{"stdin": subprocess.DEVNULL, **options}
         )

@@ -21,10 +21,14 @@ def _looks_misread(samples: Floats) -> bool:
     # A wrong sign puts all that is quiet at the two rails.
     if np.count_nonzero(sizes < 0.3) < _LOOK / 50:
         return True
-    # Low bytes in the place of high ones are noise, spread evenly over the whole range.
     parts = (samples[first::step] for step in (2, 3) for first in range(step))
-    spreads = (np.histogram(part, 8, (-1, 1))[0] / len(part) for part in parts)
-    return any(np.abs(spread - 1 / 8).max() < 0.06 for spread in spreads) or _is_half_idle(samples)
+    return any(map(_is_low_bytes, parts)) or _is_half_idle(samples)
+
+
+def _is_low_bytes(samples: Floats) -> bool:
+    """In the place of high ones they spread evenly over the whole range. Sound so loud would be clipped."""
+    spread = np.histogram(samples, 8, (-1, 1))[0] / len(samples)
+    return bool(np.abs(spread - 1 / 8).max() < 0.05 and (np.abs(samples) > 0.998).mean() < 0.015)
 
 
 def _is_half_idle(samples: Floats) -> bool:
