@@ -53,6 +53,10 @@ class Pipeline:
         self._analyzers.samples_seen = self._position
         self._faults: dict[Advice, Fault] = {}
 
+    def save_power(self) -> None:
+        """Lets a live source keep the next sound until the analysis has a use for it. Call it from a sink."""
+        self.source.unwanted_samples = self._analyzers.samples_short
+
     def restart_clock(self) -> None:
         """As `restart_analysis`, and times count from here, as for a recording that begins now."""
         self._origin, self._position = self._origin + self._position, 0
@@ -93,7 +97,7 @@ class Pipeline:
             self._faults[fault.advice] = fault
         analyzers, source = self._analyzers, self.source
         gap = block.start_sample - self._origin - self._position
-        analyzers.mode = self.mode
+        analyzers.mode, source.unwanted_samples = self.mode, 0
         before = analyzers.skip(gap) if gap else None
         sound = np.zeros_like(block.samples) if fault else block.samples
         update = analyzers.push(sound) if sound.ndim == 1 else analyzers.push_channels(sound)

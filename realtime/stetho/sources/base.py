@@ -52,6 +52,8 @@ class Source(ABC):
     """What a reader of its results must know."""
     channel: int | None = None
     """Counted from 1, if one was chosen."""
+    unwanted_samples = 0
+    """Set by a reader that has no use for fewer, so that a live source need not spend power on waking it."""
     speed = 1.0
     hears_the_room = False
 

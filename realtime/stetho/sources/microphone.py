@@ -1,5 +1,6 @@
 """Live capture: the audio callback, the ring buffer behind it, and recovery when the device goes away."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -44,8 +45,10 @@ class Capture:
         block_s: float = BLOCK_S,
     ) -> None:
         self.finished, self.is_present = False, coreaudio.presence_of(device.name)
-        self.stamps: SimpleQueue[tuple[int, float, bool]] = SimpleQueue()
-        """From each callback: the frames so far, the time, and the overflow flag. A put never waits."""
+        self.stamps: deque[tuple[int, float, bool]] = deque()
+        """From each callback: the frames so far, the time, and the overflow flag."""
+        self._bell: SimpleQueue[None] = SimpleQueue()  # a put never waits
+        self._ring_at = 0.0
         # Exclusive mode bypasses the speech enhancement with which Windows erases heart sounds.
         modes = [sounddevice.WasapiSettings(exclusive=True), None] if "WASAPI" in device.host_api else [None]
         for settings, self.rate in product(modes, rates):
@@ -75,17 +78,21 @@ class Capture:
 
     def _on_sound(self, frames: Any, _count: int, _times: Any, flags: Any) -> None:
         self.ring.write(memoryview(frames))
-        self.stamps.put((self.ring.written, time.monotonic(), flags.input_overflow))
+        self.stamps.append((self.ring.written, time.monotonic(), flags.input_overflow))
+        if self.ring.written >= self._ring_at:
+            self._ring_at = math.inf
+            self._bell.put(None)
 
     def _on_finish(self) -> None:
         self.finished = True
 
-    def new_stamps(self) -> list[tuple[int, float, bool]]:
-        """Waits a moment for the first."""
-        with suppress(Empty):
-            first = self.stamps.get(timeout=IDLE_S)
-            return [first, *(self.stamps.get() for _ in range(self.stamps.qsize()))]
-        return []
+    def new_stamps(self, frames: int) -> list[tuple[int, float, bool]]:
+        """Waits a moment for so many unread frames, or for any."""
+        self._ring_at = self.ring.read_up_to + frames
+        if not self.stamps or self.ring.written < self._ring_at:
+            with suppress(Empty):
+                self._bell.get(timeout=IDLE_S + frames / self.rate)
+        return [self.stamps.popleft() for _ in range(len(self.stamps))]
 
     def close(self) -> None:
         portaudio.close(self._stream)
@@ -135,7 +142,7 @@ class Microphone(Source):
         capture, detector = self.capture, LossDetector(self.rate)
         self._pace.restart()
         while True:
-            stamps, written = capture.new_stamps(), capture.ring.written
+            stamps, written = capture.new_stamps(self.unwanted_samples), capture.ring.written
             if not capture.is_present():  # asked after the sound came, so none that is kept is the room's
                 self.notice = UNPLUGGED
                 return
