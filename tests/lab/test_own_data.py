@@ -197,6 +197,11 @@ def test_columns_of_yes_and_no(folder):
         reading(folder, "file,patient,murmur,label\na,1,yes,normal")
 
 
+def test_a_patient_that_was_guarded_against_formulas_is_the_same_patient(folder):
+    table = CLEAN.replace("a.wav,007", "a.wav,-7").replace("b.wav,007", "b.wav,'-7")
+    assert [one[1] for one in reading(folder, table)[0][:2]] == ["-7", "-7"]
+
+
 def test_a_recording_labelled_unknown_counts_neither_way(folder):
     assert reading(folder, CLEAN.replace("8,normal", "8,Unknown"))[0][2][3] == {}
 

@@ -22,6 +22,7 @@ _BETWEEN_LABELS = re.compile(r"[;|&、，；]|(?<!\d)[,/]|[,/](?!\d)|\+(?= ?[^\W
 def tidy(cell: str) -> str:
     text = " ".join(unicodedata.normalize("NFC", cell).replace("\ufeff", "").replace("\u200b", "").split())
     text = re.sub(r'^="(.*)"$', r"\1", text)  # how a spreadsheet is made to keep leading zeros
+    text = re.sub(r"^'(?=[=+@-])", "", text)  # and how it is kept from running text as a formula
     return "" if text.casefold() in _EMPTY else text
 
 
