@@ -143,9 +143,19 @@ def test_evaluate_scores_the_shipped_model_on_its_own_finding_only(tmp_path):
     assert found["murmur: marked events that the model also marks"]["count"] == 2
 
 
+def test_recordings_with_no_known_label_are_never_all_that_is_scored(model, tmp_path):
+    clinic, labels = write_clinic(tmp_path, [0, 1, 40]), tmp_path / "labels.csv"
+    labels.write_text(labels.read_text("utf-8").replace("p40,normal", "p40,unknown"), "utf-8")
+    assert (
+        "flatter" in lab("evaluate", "heart", *clinic, "--model", model, "--out", tmp_path / "a.html").stderr
+    )
+    labels.write_text("file,patient,label\n0.wav,1,unknown")
+    assert "nothing can be scored" in lab("evaluate", "heart", *clinic, "--out", tmp_path / "b.html").stderr
+
+
 def test_training_goes_on_from_a_users_model(model, tmp_path):
-    clinic = write_clinic(tmp_path, range(30, 36))
-    lab(
+    clinic = write_clinic(tmp_path, [0, 1, *range(30, 36)])
+    result = lab(
         "train",
         "heart",
         *clinic,
@@ -162,6 +172,8 @@ def test_training_goes_on_from_a_users_model(model, tmp_path):
     )
     assert after.findings == before.findings
     assert after.model != before.model
+    assert "trained on 2 of the patients, so they are not scored" in result.stderr
+    assert len(Predictions.read(tmp_path / "out/heart.predictions.json").files) == 6
 
 
 def test_a_label_may_be_named_like_a_finding_but_not_like_another_output():

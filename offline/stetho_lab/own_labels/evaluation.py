@@ -1,5 +1,6 @@
 """Scores any model against a user's own labels."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,15 +21,23 @@ def digests_heard_by(model_path: Path) -> set[str]:
     return set(session.get_modelmeta().custom_metadata_map.get(HEARD_KEY, "").split())
 
 
-def _strangers(recordings: list[Recording], model_path: Path, warnings: list[str]) -> list[Recording]:
+def _any_known(recordings: list[Recording], labels: Collection[str]) -> bool:
+    return any(label in one.findings for one in recordings for label in labels)
+
+
+def _strangers(
+    recordings: list[Recording], labels: Collection[str], model_path: Path, warnings: list[str]
+) -> list[Recording]:
+    if not _any_known(recordings, labels):
+        raise StethoError(f"{' and '.join(labels)} is unknown for every recording, so nothing can be scored")
     heard = digests_heard_by(model_path)
     known = {one.patient for one in recordings if heard and file_digest(one.path) in heard}
-    strangers = [one for one in recordings if one.patient not in known]
-    if known and strangers:
-        warnings.append(f"Left out {len(known)} of the patients, because the model was trained on them.")
-    elif known:
+    if not _any_known(strangers := [one for one in recordings if one.patient not in known], labels):
         warnings.append("The model was trained on every one of these patients, so these figures flatter it.")
-    return strangers or recordings
+        return recordings
+    if known:
+        warnings.append(f"Left out {len(known)} of the patients, because the model was trained on them.")
+    return strangers
 
 
 def evaluate_labels(
@@ -39,7 +48,9 @@ def evaluate_labels(
     if not (given := sorted({label for one in recordings for label in one.findings})):
         # A table of nothing but normal recordings still shows how often each finding is raised falsely.
         given = list(model.card.findings)
-        recordings = [replace(one, findings=dict.fromkeys(given, False)) for one in recordings]
+        recordings = [
+            replace(one, findings=dict.fromkeys(given if one.category else (), False)) for one in recordings
+        ]
     if not (names := names_in(path, given)):
         raise StethoError(
             f"{model.name} reports {', '.join(model.card.findings)}, but the labels are {', '.join(given)}; "
@@ -50,7 +61,7 @@ def evaluate_labels(
             f"The model does not report {', '.join(others)}. Those count as without {' or '.join(names)}, "
             f"unless you give the likes of --rename '{others[0]}={next(iter(names))}'."
         )
-    analyses = hear_as_labelled(_strangers(recordings, path, warnings), lambda _: path, names)
+    analyses = hear_as_labelled(_strangers(recordings, names, path, warnings), lambda _: path, names)
     comparison = (
         Comparison.with_shipped(mode, list(names), analyses)
         if model.caveat

@@ -105,7 +105,7 @@ def _recording(path: Path, told: _Told, findings: list[str], duration_s: float) 
         source="".join(told.about["device"]),
         findings={name: name in heard for name in findings if name not in unknown},
         spans=merged_spans(told.claims),
-        category="" if unknown else " + ".join(heard) or "normal",
+        category="" if unknown or (doubts and not heard) else " + ".join(heard) or "normal",
     )
 
 

@@ -56,10 +56,13 @@ def fit(settings: Experiment, cohort: Cohort, cases: Integers) -> Fitted:
     return Fitted(beside_shipped(network, label_card(how.mode, findings)), {"training loss": curve})
 
 
+def _heard_before(settings: Experiment) -> set[str]:
+    how = settings.network
+    return digests_heard_by(start_path(how.mode, how.start_from)) if how.start_from else set()
+
+
 def finished(graph: bytes, settings: Experiment, cohort: Cohort, live: Live) -> bytes:
-    how, heard = settings.network, {case.digest for case in cohort.cases}
-    if how.start_from:
-        heard |= digests_heard_by(start_path(how.mode, how.start_from))
+    heard = {case.digest for case in cohort.cases} | _heard_before(settings)
     return with_history(with_thresholds(graph, live.thresholds), live.comparison.score_text, heard)
 
 
@@ -83,7 +86,11 @@ def play_live(settings: Experiment, cohort: Cohort, folds: dict[Path, Integers])
     how, findings = settings.network, cohort.findings
     recipe, card = label_recipe(how.mode, settings.seed, how.recipe), label_card(how.mode, findings)
     fold_of = {cohort.labelled[n]: path for path, cases in folds.items() for n in cases}
-    recordings = [one for one in cohort.labelled if one in fold_of]
+    # The weights that every fold began with may have learnt from some of these patients.
+    before = _heard_before(settings)
+    known = {case.patient for case in cohort.cases if case.digest in before}
+    strangers = [one for one in cohort.labelled if one in fold_of and one.patient_key not in known]
+    recordings = strangers or [one for one in cohort.labelled if one in fold_of]
     neutral = {path: _with(uncommitted(recipe, card), path) for path in folds}
     heard = hear_all(recordings, lambda one: neutral[fold_of[one]])
     final = {name: fitted(name, heard, recipe, card, FEWEST_PATIENTS) for name in findings}
@@ -100,6 +107,11 @@ def play_live(settings: Experiment, cohort: Cohort, folds: dict[Path, Integers])
         for name in findings
         if not final[name]
     ]
+    if known:
+        effect = "they are not scored" if strangers else "these figures flatter it"
+        remarks.append(
+            f"The model that it started from was trained on {len(known)} of the patients, so {effect}."
+        )
     return Live(
         Comparison.with_shipped(how.mode, findings, analyses), dict(ChainMap(*final.values())), remarks
     )
