@@ -1,6 +1,6 @@
 version: 1
 name: pcm-board
-description: A board such as an ESP32 with an I2S microphone, piped into `stetho listen --stdin`.
+description: A board such as an ESP32 with an I2S microphone, read with `stetho listen --serial PORT`.
 format: s32le
 hints:
   - Give --rate as your firmware sets it. The stream has no header to read it from.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from importlib.metadata import version
@@ -179,6 +180,8 @@ def test_bench_reports_every_stage_by_block_size(mode):
     assert len({(line["stage"], line["block_ms"]) for line in timings}) == 35
     assert all(0 < line["p50_us"] <= line["p99_us"] <= line["max_us"] for line in timings)
     assert next(line for line in lines if line["type"] == "delay")["algorithmic_ms"]["total"] < 300
+    if shutil.which("chromium"):
+        assert next(line for line in lines if line["type"] == "pixels")["p50_us"] > 0
     assert "Throughput" in run("bench", "--mode", mode, "--duration", 1).stdout
 
 

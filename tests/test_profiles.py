@@ -6,7 +6,7 @@ from scipy.signal import butter, sosfilt
 
 from stetho import StethoError
 from stetho.hardware.checks import sound_checks
-from stetho.hardware.profiles import find_profile, profile_paths, read_profile, recognise
+from stetho.hardware.profiles import find_profile, profile_paths, read_profile, recognise, user_folder
 from stetho.records.protocol import find_protocol
 from support import ROOT, heart
 
@@ -28,6 +28,9 @@ def test_every_shipped_fact_has_a_source(name, tmp_path):
 
 def test_devices_are_recognised_by_name():
     assert recognise("usb pnp sound device: Audio (hw:1,0)").name == "cmedia-electret"
+    user_folder().mkdir(parents=True)
+    (user_folder() / "mine.yaml").write_text("matches: Line (USB Audio)")
+    assert recognise("Line (4- USB Audio)").name == "mine"
     assert recognise("Something else").name == "generic-usb"
 
 

@@ -52,6 +52,7 @@ class Pipeline:
         self._analyzers = Analyzers(self._first_mode, self.source.rate, self._model or None)
         self._analyzers.samples_seen = self._position
         self._faults: dict[Advice, Fault] = {}
+        self._faulty_samples, self._fault_stands = 0, False
 
     def save_power(self) -> None:
         """Lets a live source keep the next sound until the analysis has a use for it. Call it from a sink."""
@@ -95,6 +96,8 @@ class Pipeline:
             if fault.from_the_start and fault.advice not in self._faults:
                 self.restart_analysis()
             self._faults[fault.advice] = fault
+            self._faulty_samples += block.samples.shape[-1]
+        self._fault_stands = bool(fault)
         analyzers, source = self._analyzers, self.source
         gap = block.start_sample - self._origin - self._position
         analyzers.mode, source.unwanted_samples = self.mode, 0
@@ -130,7 +133,8 @@ class Pipeline:
 
     def _explained(self, summary: Summary) -> Summary:
         """Where a fault left nothing to judge, it is the cause, and not the silence that was put in its place."""
-        if not self._faults or "unsure" not in required(summary.findings):
+        is_the_cause = self._fault_stands or self._faulty_samples > self._position / 4
+        if not is_the_cause or "unsure" not in required(summary.findings):
             return summary
         code = Advice.WRONG_FORMAT if Advice.WRONG_FORMAT in self._faults else Advice.WRONG_RATE
         advice = [sentence(code, summary.mode, finished=True)]

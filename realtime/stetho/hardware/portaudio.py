@@ -31,7 +31,7 @@ _open_streams: set[Any] = set()
 _SYSTEM_ALIASES = ("default", "sysdefault", "pulse", "pipewire", "Microsoft Sound Mapper", "Primary Sound")
 
 
-def _lasting(name: str) -> str:
+def without_socket(name: str) -> str:
     """Without ALSA's card number or Windows's "4- ", which change with the USB socket."""
     return re.sub(r" \(hw:\d+,\d+\)$|(?<=\()\d+- ", "", name)
 
@@ -48,7 +48,7 @@ class Device:
 
     @property
     def lasting_name(self) -> str:
-        return _lasting(self.name)
+        return without_socket(self.name)
 
     @property
     def follows_system(self) -> bool:
@@ -159,7 +159,7 @@ def list_devices(direction: Direction = "input") -> list[Device]:
 
 def same_device(lasting_name: str, devices: list[Device]) -> Device | None:
     """Never another device in its place, since that would record the room."""
-    matches = [device for device in devices if device.lasting_name == _lasting(lasting_name)]
+    matches = [device for device in devices if device.lasting_name == without_socket(lasting_name)]
     return matches[0] if len(matches) == 1 else None
 
 

@@ -9,6 +9,7 @@ import yaml
 from stetho.errors import ChoiceError, InvalidValueError
 from stetho.files import settings
 from stetho.findings import MODES
+from stetho.hardware.portaudio import without_socket
 from stetho.limits import MAX_CHANNELS, MAX_RATE_HZ, MIN_RATE_HZ, STREAM_FORMATS
 
 PROFILE_VERSION = 1
@@ -109,5 +110,6 @@ def find_profile(name_or_file: str) -> Profile:
 def recognise(device_name: str) -> Profile:
     """The first profile that matches the name, or else the generic one."""
     profiles = map(read_profile, profile_paths().values())
-    fitting = (p for p in profiles if any(part.casefold() in device_name.casefold() for part in p.matches))
+    names = f"{device_name}\n{without_socket(device_name)}".casefold()
+    fitting = (p for p in profiles if any(part.casefold() in names for part in p.matches))
     return next(fitting, None) or find_profile(GENERIC)

@@ -1,6 +1,7 @@
 """A board on a serial port. Like a microphone, it may lose sound, go away and come back."""
 
 import errno
+import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -23,13 +24,17 @@ _READ_EVERY_S, _RETRY_EVERY_S = 0.01, 0.25
 def _opened(path: str, baud: int) -> serial.Serial:
     """In raw mode, and for this program alone: two readers would each get half of the bytes."""
     try:
-        return serial.Serial(path, baud, timeout=_READ_EVERY_S, exclusive=True)
+        port = serial.Serial(path, baud, timeout=_READ_EVERY_S, exclusive=True)
+        if sys.platform == "win32":  # its 4 KB last only some milliseconds
+            port.set_buffer_size(rx_size=READ_BYTES)
+        return port
     except (OSError, ValueError, OverflowError) as error:
         code, words = getattr(error, "errno", None), str(error)
         if code == errno.ENOENT or "FileNotFoundError" in words:  # on Windows, pyserial gives only words
             choices = ", ".join(port.path for port in list_ports())
             raise ChoiceError(
-                f"there is no serial port {path}; " + (f"choose from {choices}" if choices else "plug the board in")
+                f"there is no serial port {path}; "
+                + (f"choose from {choices}" if choices else "plug the board in")
             ) from None
         cure = (
             "on Linux, join the group that owns it, usually dialout"

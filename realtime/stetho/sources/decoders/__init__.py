@@ -20,13 +20,14 @@ class Decoded:
     channels: int
     stated_s: float
     blocks: Iterator[Block]
-    """Of shape (channels, n), decoded as they are asked for."""
+    """Of shape (channels, n), decoded as they are asked for. A gap is zeros, as in a recording."""
     remarks: list[str] = field(default_factory=list)
     """Some are added only after the last block."""
 
 
-def in_turn(parts: Iterable[Floats], position: int = 0) -> Iterator[Block]:
-    """Arrays of shape (channels, n), with no gap between them."""
+def in_turn(parts: Iterable[Floats]) -> Iterator[Block]:
+    """Arrays of shape (channels, n), one after the other."""
+    position = 0
     for frames in parts:
         for start in range(0, frames.shape[1], BLOCK_FRAMES):
             yield Block(frames[:, start : start + BLOCK_FRAMES], position + start)

@@ -12,11 +12,11 @@ import numpy as np
 from stetho.arrays import Doubles, Floats
 from stetho.errors import ChoiceError, StethoError
 from stetho.limits import MAX_RATE_HZ, MAX_TABLE_BYTES, MIN_RATE_HZ
-from stetho.sources.base import Block
 from stetho.sources.decoders import Decoded, in_turn
 from stetho.sources.numbers import NUMBER, at_full_scale
 from stetho.sources.pcm import SHORTEST_GAP_S
 
+_LONGEST_GAP_S = 60
 _ABSURD = 1e19  # more than any clock counts
 _FEWEST_ROWS = 200  # a table of labels or results is shorter
 _MOST_TITLE_LINES, _ALIKE_ROWS = 500, 20
@@ -105,15 +105,17 @@ def _timing(times_s: Doubles) -> tuple[float, dict[int, float]]:
     steps_s = np.diff(times_s)
     usual_s = np.median(steps_s[steps_s > 0])
     jumps = (steps_s < 0) | (steps_s > max(4 * usual_s, SHORTEST_GAP_S))
-    gaps_s = {int(row) + 1: max(steps_s[row], SHORTEST_GAP_S) for row in np.flatnonzero(jumps)}
+    gaps_s = {
+        int(row) + 1: float(steps_s[row].clip(SHORTEST_GAP_S, _LONGEST_GAP_S))
+        for row in np.flatnonzero(jumps)
+    }
     return float(1 / steps_s[~jumps].mean()), gaps_s
 
 
-def _blocks(frames: Floats, rate: int, gaps_s: dict[int, float]) -> Iterator[Block]:
-    lost = 0
+def _with_gaps(frames: Floats, rate: int, gaps_s: dict[int, float]) -> Iterator[Floats]:
     for start, end in pairwise([0, *gaps_s, frames.shape[1]]):
-        lost += round(gaps_s.get(start, 0) * rate)
-        yield from in_turn([frames[:, start:end]], start + lost)
+        yield np.zeros((len(frames), round(gaps_s.get(start, 0) * rate)), np.float32)
+        yield frames[:, start:end]
 
 
 def columns(file: BinaryIO, rate: int | None) -> Decoded:
@@ -142,4 +144,4 @@ def columns(file: BinaryIO, rate: int | None) -> Decoded:
         raise ChoiceError("it has no time column in known units, so give its sample rate with --rate HZ")
     frames = at_full_scale(np.array(sound))
     length_s = frames.shape[1] / rate + sum(gaps_s.values())
-    return Decoded(rate, len(frames), length_s, _blocks(frames, rate, gaps_s), remarks)
+    return Decoded(rate, len(frames), length_s, in_turn(_with_gaps(frames, rate, gaps_s)), remarks)

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import BinaryIO
 
+import numpy as np
+
 from stetho.errors import ChoiceError
 from stetho.limits import PCM_FORMATS
 from stetho.sources.base import WRONG_FORMAT, Block
@@ -23,7 +25,11 @@ def raw_pcm(file: BinaryIO, rate: int | None, form: str | None) -> Decoded:
         position = slips = 0
         for content in chain(iter(lambda: file.read(BLOCK_FRAMES * width), b""), [b""]):
             for lost, frames in reader.push(content):
-                yield Block(frames, position + lost, fault=WRONG_FORMAT if reader.misread else None)
+                yield Block(
+                    np.pad(frames, ((0, 0), (lost, 0))),
+                    position,
+                    fault=WRONG_FORMAT if reader.misread else None,
+                )
                 position, slips = position + lost + frames.shape[1], slips + bool(lost)
         if slips:
             decoded.remarks.append(
