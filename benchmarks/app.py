@@ -7,7 +7,6 @@ python benchmarks/app.py start [RUNS]       from the command to the first screen
 
 import json
 import os
-import shlex
 import shutil
 import subprocess
 import sys
@@ -19,31 +18,13 @@ from pathlib import Path
 import numpy as np
 import psutil
 from playwright.sync_api import sync_playwright
+from virtual_device import NAME, RATE, stethoscope
 
-from stetho.files.storage import WavWriter
-from stetho.live.bench import simulated_sound
+from stetho.files.storage import write_new
+from stetho.hardware.profiles import user_folder
 from stetho.live.inputs import Input
 from stetho.recordings import load
 from stetho.web.app.bench import to_pixels
-
-DEVICE = Path(__file__).parent.parent / "tests/virtual-stethoscope"
-NAME, RATE = "USB Stethoscope", 44_100  # the rate at which the app opens it, so nothing resamples
-
-
-@contextmanager
-def stethoscope(folder, minutes):
-    """Gives the command that plays a simulated murmur into it."""
-    wav, minute = WavWriter(folder / "played.wav", RATE, 2), simulated_sound("heart", RATE, 60)
-    for _ in range(minutes):
-        wav.write(minute)
-    wav.close()
-    os.environ["STETHOSCOPE_RATE"] = str(RATE)
-    exports = subprocess.check_output([DEVICE, "start", folder], text=True).splitlines()
-    os.environ.update(shlex.split(line)[1].split("=", 1) for line in exports)
-    try:
-        yield [DEVICE, "play", folder, wav.path]
-    finally:
-        subprocess.run([DEVICE, "stop", folder])
 
 
 @contextmanager
@@ -79,6 +60,9 @@ def pixels(folder, seconds=60):
 
 def live(folder, minutes=30):
     with stethoscope(folder, minutes) as play, chromium() as browser, app(folder) as (server, url):
+        # At the device's own rate nothing resamples, so the recording can be compared with what was played.
+        profile = f"version: 1\nname: virtual\nmatches: [{NAME}]\nrate_hz: {RATE}\n"
+        write_new(user_folder() / "virtual.yaml", profile)
         page = browser.new_page(viewport={"width": 1280, "height": 800})
         page.goto(url)
         page.get_by_role("button", name=f"Use {NAME}").click()

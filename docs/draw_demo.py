@@ -18,7 +18,7 @@ from stetho.records.library import Library
 from stetho.sources.base import Block, Source
 from stetho.web.app.bench import serving
 
-WINDOW, PICTURE, STEP_S, COLOURS = (1200, 750), (880, 550), 0.1, 64
+WINDOW, PICTURE, STEP_S, COLOURS = (1200, 750), (840, 525), 0.1, 96
 
 
 class Stepped(Source):
@@ -33,7 +33,7 @@ class Stepped(Source):
         for block in self._patient.blocks():
             waiting = np.concatenate([waiting, block.samples])
             while len(waiting) >= size:
-                if self._allowed.acquire(timeout=0.5):
+                if self._allowed.acquire(timeout=3):
                     yield Block(waiting[:size], position)
                     waiting, position = waiting[size:], position + size
                     self._done.release()
@@ -58,9 +58,10 @@ def frames(page, desk):
     page.get_by_text("Simulated: ").wait_for()
     source = Stepped(patient := PracticePatient("changing"))
     desk.open("", lambda: Opened("simulated", "Simulated patient", source, practice=patient))
-    source.advance(26)
-    time.sleep(3)
-    for _ in range(36):
+    source.advance(25)
+    time.sleep(2)
+    source.advance(1)
+    for _ in range(24):
         source.advance(STEP_S)
         yield frame(100)
 
@@ -98,7 +99,7 @@ def main(path):
         images, shown_ms = zip(*frames(page, server.desk), strict=True)
     # One palette for all, so that what stays still is not stored again.
     sample = Image.fromarray(np.concatenate([images[index] for index in (0, -5, -2, -1)]))
-    palette = sample.quantize(COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=3)
+    palette = sample.quantize(COLOURS, Image.Quantize.MEDIANCUT)
     first, *rest = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
     first.save(path, save_all=True, append_images=rest, duration=list(shown_ms), loop=0, optimize=True)
 

@@ -9,6 +9,7 @@ import threading
 import pytest
 
 from browsing import App, check_accessible
+from firefox import firefox
 from stetho.records.exam import Exam
 from stetho.sources.replay import Replay
 from stetho.sources.simulator import SimulatedPatient
@@ -79,6 +80,9 @@ def test_a_morning_of_examinations(stethoscope, start_app, records, tmp_path):
     expect(page.locator(".now .verdict.present")).to_contain_text("Heard at: Mitral")
     check_accessible(page)
 
+    press(page, "Note on Mitral")
+    page.keyboard.type("discarded")
+    page.keyboard.press("Escape")
     press(page, "Note on Aortic")
     page.keyboard.type("half a no")
     eventually(lambda: only_exam(records).records[0].notes == ["half a no"])
@@ -232,6 +236,17 @@ def test_the_demonstration_keeps_to_itself(browser, tmp_path, monkeypatch):
         page.get_by_role("link", name="Patients").click()
         shows(page, "SIM-02")
     assert app.problems == [] and list(tmp_path.rglob("*.json")) == []
+
+
+def test_it_draws_in_firefox(tmp_path):
+    with App(None, "--demo") as app, firefox(tmp_path) as tab:
+        tab.do("navigate", url=app.url, wait="complete")
+        eventually(lambda: tab.evaluate("!!document.querySelector('.scope .mark[data-kind=S1]')"), 120)
+        tab.evaluate("location.hash = '#/examine'")
+        eventually(lambda: tab.evaluate("!!document.querySelector('[aria-label^=Resume]')"))
+        tab.evaluate("document.querySelector('[aria-label^=Resume]').click()")
+        eventually(lambda: tab.evaluate("document.querySelector('.chest .body')?.getBBox().width"))
+        assert tab.logged == []
 
 
 def test_the_time_to_pixels_can_be_measured(browser):

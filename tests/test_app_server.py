@@ -1,5 +1,6 @@
 """What the app's server refuses, and what it does with no browser at all."""
 
+import errno
 import json
 from contextlib import closing
 from http.client import HTTPConnection
@@ -133,6 +134,21 @@ def test_a_stalled_tab_holds_nothing_up_and_in_the_end_closes_the_input(client, 
             stalled.recv(10)
         stalled.send(json.dumps({"received": feed.MOST_UNANSWERED, "shown": [], "frames": 0}))
         assert json.loads(stalled.recv(10))["state"]["news"] == desk.news  # and no stale sound before it
+
+
+def test_a_full_disk_stops_the_examination_and_says_so(client, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with client.socket():
+        client.api("listen/open/simulated", patient="murmur")
+        key = client.examine("1")
+        monkeypatch.setattr("stetho.records.exam.replace_json", full)
+        assert "NOT SAVED" in client.api("examine/note", key=key, site=0, text="a note")
+        news = eventually(lambda: client.server.desk.news)
+        assert (
+            news["problem"] and "No space left" in news["text"] and "input" not in client.server.desk.state()
+        )
 
 
 @pytest.fixture(scope="module")

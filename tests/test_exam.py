@@ -1,6 +1,4 @@
 import json
-import resource
-import signal
 import subprocess
 
 import numpy as np
@@ -15,6 +13,7 @@ from stetho.records.visit import Visit
 from support import (
     Running,
     eventually,
+    files_up_to,
     heart,
     joined,
     lung,
@@ -246,7 +245,8 @@ def test_a_second_run_is_refused_and_a_killed_one_loses_no_take(tmp_path):
         eventually(lambda: sum(path.stat().st_size for path in tmp_path.glob("e/*.wav")) > 48_000)
         second = run(*PIPED, "--resume", tmp_path / "e", input=pcm(CLEAR))
         assert second.returncode == 1 and "in use by another stetho" in second.stderr
-        first.end(signal.SIGKILL)
+        first.process.kill()
+        first.end()
     result = examine(tmp_path, np.tile(CLEAR, 4), "--resume", "e")[-1]
     assert result["text"].startswith("Murmur heard. Heard at: Aortic.")
 
@@ -264,6 +264,7 @@ def test_a_damaged_take_costs_its_site_and_not_the_report(tmp_path, suffix, dama
     assert guided(tmp_path / "e", CLEAR)[0].findings[0].headline == "No murmur heard."
 
 
+@pytest.mark.unix
 def test_a_site_lost_to_a_full_disk_is_never_cleared(tmp_path):
     guided(tmp_path / "e", *[CLEAR] * 3)
     done = run(
@@ -272,7 +273,7 @@ def test_a_site_lost_to_a_full_disk_is_never_cleared(tmp_path):
         tmp_path / "e",
         "--json",
         input=pcm(CLEAR),
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000)),
+        preexec_fn=files_up_to(40_000),
     )
     assert (
         done.returncode == 1

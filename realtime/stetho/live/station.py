@@ -90,8 +90,9 @@ class Station:
 
     def command(self, name: str, *arguments: object) -> None:
         """Returns once it is done and, in an examination, stored."""
+        guide = self.session.guide
         self.session.between_blocks(lambda: self.session.command_named(name)(*arguments))
-        if guide := self.session.guide:
+        if guide:
             guide.wait_for_disk()
             if guide.failure:
                 raise StethoError(guide.failure)

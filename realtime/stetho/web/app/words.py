@@ -21,7 +21,8 @@ CHECKS = {
     "low end": ("Deep sounds get through", "Deep sounds are being removed"),
 }
 _OPTIONS_IN_WORDS = {
-    r" \(--mode \w+\)": "",
+    r" \(--[^)]*\)": "",
+    r", or --rate and --format for raw PCM": "",
     r"(?:Give|give) --channel (\d+)": r"Choose channel \1",
     r"with --channel": "when you choose the input",
     r", or try another --rate": "",

@@ -147,6 +147,6 @@ export default async function show(screen, [wish, key], signal) {
     return [view.exam.key, (now, leaving) => guided(now, leaving, signal, (saved) => until((next) => !next.view?.exam).then(() => finished(saved)))];
   });
   if (!row || state.view?.exam?.key === key) return;
-  if (state.view?.exam) toast("Finish this examination first.", { problem: true });
+  if (state.view?.exam) toast(`This is still ${idOf(state.view.exam)}’s examination. Finish it before you examine ${idOf(row)}.`, { problem: true });
   else if (wish === "resume") resume(row);
 }

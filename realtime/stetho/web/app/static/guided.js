@@ -6,7 +6,7 @@ import { action, api, capitalised, go, h, icon, redrawn } from "./kit.js";
 import { meter, obstacles, verdict } from "./readings.js";
 import { scope } from "./scope.js";
 import { pageHead } from "./stages.js";
-import { setAside, typeNote } from "./typing.js";
+import { othersDraft, setAside, typeNote } from "./typing.js";
 
 const caution = (...words) => h("p.notice.caution", {}, icon("alert"), h("span", {}, words));
 
@@ -40,14 +40,12 @@ function siteList(sites, current, orders) {
 
 function nowPanel(orders) {
   const [where, words, trouble, rate, progress] = [h("div"), h("div", { role: "status" }), h(".stack", { role: "status" }), h("p.quiet"), meter("This site")];
-  const order = (command, iconName, label, title) => action("", { run: () => orders.move(command), title }, icon(iconName), label);
-  const buttons = h(
-    ".row",
-    {},
-    order("redo", "redo", "Redo", "Take the site under way, or just done, again"),
-    order("skip", "skip", "Skip"),
-    order("start_here", "play", "Start here", "For a chestpiece that was slid to the site, and not lifted"),
-  );
+  const buttons = h(".row");
+  const order = (key, command, iconName, label) => action("", { run: () => orders.move(command), "data-key": key }, icon(iconName), label);
+  const drawButtons = redrawn(buttons, (isTaking) => [
+    isTaking ? order("start", "redo", "redo", "Start again") : order("start", "start_here", "play", "Start here"),
+    order("skip", "skip", "skip", "Skip this site"),
+  ]);
   const drawWhere = redrawn(where, (number, count, name, hint) => [h("p.quiet", {}, `Site ${number} of ${count}`), h("h2", {}, name), h("p", {}, hint)]);
   const drawWords = redrawn(words, (instruction, last) => [h("p.instruction", {}, instruction), last && h("p.quiet", {}, `Last: ${last}`)]);
   const drawTrouble = redrawn(trouble, (notices, retake, advice) => [
@@ -61,6 +59,7 @@ function nowPanel(orders) {
     drawWhere(exam.index + 1, exam.sites.length, exam.sites[exam.index].name, exam.sites[exam.index].hint);
     drawWords(exam.instruction, exam.last_result);
     drawTrouble(notices, !exam.taking && exam.retake_reason, quality !== "good" && (state.fault || exam.wants_contact) && advice);
+    drawButtons(exam.taking);
     progress.set(exam.progress);
     rate.textContent = exam.taking && organ.rate && !state.fault ? `${organ.rate_name} ${Math.round(organ.rate)} ${organ.rate_unit}` : "\u00a0";
   }
@@ -83,8 +82,8 @@ export function guided({ view: { exam }, input }, signal, screenSignal, finished
   const orders = {
     move: (command) => api("examine/move", { key, command }),
     choose: (site) => api("examine/choose", { key, site }),
-    note: (site) => typeNote(current(), ...(current().draft ?? [site, ""]), screenSignal),
-    setAside: (site, take) => setAside(current(), site, take, screenSignal),
+    note: (site) => typeNote(current(), ...(othersDraft(current()) ?? [site, ""]), screenSignal),
+    setAside: (site, take) => (othersDraft(current())?.[1] ? orders.note() : setAside(current(), site, take, screenSignal)),
     finish: () => api("examine/finish", { key }).then(finished),
   };
   const [now, review, ears] = [nowPanel(orders), reviewPanel(orders), headphones()];
@@ -107,7 +106,7 @@ export function guided({ view: { exam }, input }, signal, screenSignal, finished
     diagram.style.setProperty("--progress", progress);
     if (isNewlyDone && !document.querySelector("dialog") && !sites.contains(document.activeElement)) review.next.focus();
   }
-  if (exam.draft) queueMicrotask(() => orders.note());
+  if (othersDraft(exam)) queueMicrotask(() => orders.note());
   const head = pageHead(h("bdi", {}, exam.patient || "No id"), h("p.quiet", {}, about), ears.button, leave);
   return { parts: [head, ears.settings, outlines(), h(".guided", {}, diagram, now.element, review.element, sites, sound)], draw };
 }

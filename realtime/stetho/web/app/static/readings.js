@@ -61,9 +61,11 @@ function organCard(mode) {
   ]);
   const drawFindings = redrawn(findings, (found) => (found ? found.map(verdict) : h("p.idle", {}, `${ORGANS[mode]}…`)));
   function draw(organ, ended, fault) {
-    const isIdle = !ended && (fault || !organ.placement) && organ.findings.every((one) => one.verdict === "unsure");
+    // With the cable out, "not heard" could be taken for the next chest's.
+    const shown = organ.findings.filter((one) => !fault || one.verdict === "present");
+    const isIdle = !ended && (fault || !organ.placement) && shown.every((one) => one.verdict === "unsure");
     drawRate(organ.rate_name, fault ? null : organ.rate && Math.round(organ.rate), organ.rate_unit);
-    drawFindings(!isIdle && organ.findings);
+    drawFindings(!isIdle && shown);
     evidence.set(organ.progress);
     heard.textContent = `${Math.floor(organ.heard_s)} s heard`;
   }

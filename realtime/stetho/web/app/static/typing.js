@@ -2,27 +2,43 @@
 import { follow } from "./feed.js";
 import { api, dialog, field, h } from "./kit.js";
 
-const LONGEST = 1000;
+const [LONGEST, STATE_LAG_MS] = [1000, 1000];
+let sending = Promise.resolve();
+let unsent = 0;
 
-/** Each keystroke of a note is stored, in order, so that no reload or crash loses it. */
-async function type({ key, sites }, site, signal, { control, isNote, command, values, ...form }) {
-  let sending = Promise.resolve();
-  const send = (path, body) => (sending = sending.catch(() => {}).then(() => api(`examine/${path}`, { key, site, ...body() })));
-  const draft = () => send("draft", () => ({ text: isNote ? control.value : "" })).catch(() => {}); // the banner says why
+/** The draft that an earlier page left, or another tab is typing: [site, text]. */
+export const othersDraft = (exam) => (unsent === 0 ? exam.draft : null);
+
+/** Orders go one at a time, so that a late draft cannot undo what came after it. */
+function send(path, body) {
+  unsent++;
+  sending = sending.catch(() => {}).then(() => api(`examine/${path}`, body()));
+  return sending.finally(() => setTimeout(() => unsent--, STATE_LAG_MS));
+}
+
+/** A note is stored as it is typed, so that no reload or crash loses it. */
+async function type(exam, site, signal, { control, isNote, command, values, ...form }) {
+  const { key } = exam;
   const typing = new AbortController();
-  let [wasSeen, isOver] = [false, false];
+  let [isQueued, isOver, isOthers] = [false, false, isNote && Boolean(othersDraft(exam))];
 
+  function draft() {
+    if (isQueued) return;
+    [isQueued, isOthers] = [true, false];
+    const body = () => ((isQueued = false), { key, site, text: isNote ? control.value : "" });
+    send("draft", body).catch(() => {}); // the banner says why
+  }
+  const submit = () => send(command, () => ({ key, site, ...values() }));
   if (isNote) control.oninput = draft;
-  draft();
-  const closed = dialog({ ...form, title: `${form.title} ${sites[site].name}`, submit: () => send(command, values) });
+  if (!isOthers) draft();
+  const closed = dialog({ ...form, title: `${form.title} ${exam.sites[site].name}`, submit });
   follow(({ lost, view }) => {
-    const isOpen = view?.exam?.key === key;
-    wasSeen ||= Boolean(isOpen && view.exam.draft);
-    if (!lost && (!isOpen || (wasSeen && !view.exam.draft))) (isOver = true), control.closest("dialog").close();
+    isOver = !lost && (view?.exam?.key !== key || (isOthers && !view.exam.draft));
+    if (isOver) typing.abort(), control.closest("dialog").close();
   }, typing.signal);
   const isDone = await closed;
   typing.abort();
-  if (!isDone && !isOver) await (isNote && signal.aborted ? send(command, values) : send("draft", () => ({ text: null })));
+  if (!isDone && !isOver) await (isNote && signal.aborted ? submit() : send("draft", () => ({ key, site, text: null })));
 }
 
 /** Leaving the screen keeps what was typed. */
