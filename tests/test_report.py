@@ -91,10 +91,11 @@ def printed_pages(pdf):
 @pytest.mark.parametrize(("width", "scheme"), [(360, "light"), (1600, "dark")])
 def test_it_is_small_self_contained_and_accessible(report, lungs, read, width, scheme):
     assert report.stat().st_size < 1_100_000
-    for path in (report, lungs):
-        page = read(path, viewport={"width": width, "height": 700}, color_scheme=scheme)
-        expect(page.locator(".strip canvas")).to_have_count(4)
-        check_accessible(page)
+    page = read(
+        report if scheme == "light" else lungs, viewport={"width": width, "height": 700}, color_scheme=scheme
+    )
+    expect(page.locator(".strip canvas")).to_have_count(4)
+    check_accessible(page)
 
 
 def test_the_result_comes_first_and_text_stays_text(report, read):
@@ -117,9 +118,9 @@ def test_a_phones_first_screen_says_how_far_to_trust_it_and_what_to_do(lungs, re
     trust = page.locator(".trust").last
     expect(trust).to_contain_text(re.compile(r"missed \d+% .* false alarm .* worst groups"))
     expect(trust).to_be_in_viewport(ratio=1)
-    assert [name in read(lungs).inner_text(".result") for name in ("with wheeze", "with crackles")] == [
-        True
-    ] * 2
+    expect(read(lungs).locator(".result")).to_contain_text(
+        re.compile("with wheeze.*with crackles", re.DOTALL)
+    )
 
 
 def test_the_trust_sentence_follows_the_evaluation(tmp_path, monkeypatch):

@@ -107,6 +107,29 @@ def test_a_listener_judges_and_corrects_beside_the_models_result(exam, start_app
     ]
 
 
+def test_a_mark_is_redrawn_by_dragging_and_all_can_be_taken_back(exam, start_app):
+    page = start_app().open(f"review/{key_of(exam.folder)}/1")
+    viewer = page.locator("stetho-viewer")
+    (mark := viewer.locator(".lane .mark[data-kind=murmur]").nth(2)).click()
+    start_s, end_s = selection_s(viewer)
+    box = mark.bounding_box()
+    page.mouse.move(box["x"] - 20, box["y"])
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] + 20, box["y"], steps=4)
+    page.mouse.up()
+    page.get_by_role("button", name="Correct it").click()
+    page.get_by_label("Your name or initials").fill("A")
+    page.keyboard.press("Enter")
+    [opinion] = eventually(lambda: read_opinions(opinions_of(exam, 1)))
+    assert opinion.rejected == [Event("murmur", start_s, end_s)] and opinion.verdicts == {"murmur": "present"}
+    assert opinion.marks[0].start_s < start_s - 0.1 and opinion.marks[0].end_s > end_s + 0.1
+    page.get_by_role("button", name="Remove it").click()
+    viewer.locator(".lane .mark.rejected").click()
+    page.get_by_role("button", name="Restore it").click()
+    page.get_by_label("Clear your answer on murmur").click()
+    eventually(lambda: not opinions_of(exam, 1).exists())
+
+
 def test_a_second_tab_or_listener_overwrites_nothing_and_a_failure_is_shown(exam, start_app):
     app, address = start_app(), f"review/{key_of(exam.folder)}/1"
     first, second = app.open(address), app.open(address, width=390, color_scheme="dark")

@@ -65,7 +65,7 @@ class Opinion:
         pairs = (
             {verdict, answers[name].verdict} for name, verdict in self.verdicts.items() if name in answers
         )
-        return {"present", "absent"} in pairs
+        return any(pair == {"present", "absent"} for pair in pairs)
 
     def statements(self, answers: Mapping[str, Finding | Answer]) -> Iterator[str]:
         """Such as "disagrees: no murmur heard", beside the model's `answers`."""

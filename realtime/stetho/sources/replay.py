@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from stetho.arrays import Floats
 from stetho.limits import FASTEST, SLOWEST
-from stetho.sources.base import Block, Source
+from stetho.sources.base import Block, Fault, Source
 from stetho.sources.feeder import Feeder
 
 _BLOCK_S = 0.01
@@ -26,6 +26,7 @@ class Replay(Source):
         self.speed, self.paused = speed, False
         self._position = self._hurry_to = 0
         self._rewind = False
+        self._fault: Fault | None = None
         self._feeder = Feeder(self._paced(), self.rate, self._channels)
 
     def seek(self, by_s: float) -> None:
@@ -41,7 +42,8 @@ class Replay(Source):
 
     def _paced(self) -> Iterator[Floats]:
         stopped, due = self._feeder.stopped, time.monotonic()
-        for samples, *_ in self._source.blocks():
+        for block in self._source.blocks():
+            samples, self._fault = block.samples, block.fault
             while samples.shape[-1] and not stopped.is_set():
                 count = self._hurry_to - self._position
                 if count > 0:
@@ -67,6 +69,7 @@ class Replay(Source):
                 self.label = (
                     "paused" if self.paused else None if self.speed == 1 else f"{self.speed:g} × speed"
                 )
+                block = block._replace(fault=self._fault)
                 yield block._replace(captured_at=None) if block.start_sample < self._hurry_to else block
                 if self._rewind:
                     break

@@ -34,7 +34,7 @@ def _contents(state: State, key: str) -> dict[str, Any]:
 
 def _sound(state: State, key: str, item: str) -> Response:
     """A WAV, and after it what the viewer is told of it, so that the file is read once."""
-    from stetho.web.viewer.recording import carried, labelled_marks
+    from stetho.web.viewer import carried, labelled_marks
 
     case = _case(state, key, item)
     recording, wav = carried(

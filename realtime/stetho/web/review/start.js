@@ -25,7 +25,7 @@ function errorsCard({ model, written, files, errors }) {
     "section.card.stack",
     {},
     h("h2", {}, "Errors of this run, the worst first"),
-    h("p.quiet", {}, `${model}, ${written}: ${errors.length} of ${counted(files, "recording")} misjudged. Unsure counts as wrong.`),
+    h("p.quiet", {}, `${model}, ${when(written)}: ${errors.length} of ${counted(files, "recording")} misjudged. Unsure counts as wrong.`),
     list,
     more,
   );

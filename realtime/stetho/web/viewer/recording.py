@@ -21,7 +21,7 @@ Plain = dict[str, Any]
 _HIGHEST_HZ = 1800
 _LOUD_LEVEL, _LEVEL_BLOCK = 0.4, DISPLAY_RATE // 10
 _AVERAGED_OVER_S = 30  # no longer, or a murmur that comes and goes would be averaged away
-_DOUBT = "(like it, but too little for a finding)"
+_DOUBT = "(too little for a finding)"
 
 
 def _joined(events: Iterable[Event]) -> list[Event]:

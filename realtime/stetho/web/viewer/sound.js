@@ -1,7 +1,7 @@
 import { clamp, lengthOf, middleOf } from "./times.js";
 
 const BLOCK = 64;
-const LEVEL_OVER_S = 9; // several beats, so that a pause is never magnified until it looks like a sound
+const LEVEL_OVER_S = 15; // several beats, so that a pause is never magnified until it looks like a sound
 const [PEAK_EVERY_S, MOST_CUT_OFF] = [1.5, 6];
 
 /** One unbroken stretch of a recording. */
@@ -31,7 +31,7 @@ export class Sound {
     const startS = clamp(middleOf(span) - lengthS / 2, this.startS, this.endS - lengthS);
     const { lows, highs } = this.extremes({ startS, endS: startS + lengthS }, clamp(Math.round(lengthS / PEAK_EVERY_S), 1, 60));
     const peaks = highs.map((high, column) => Math.max(high, -lows[column])).sort();
-    return Math.max(peaks[Math.floor(0.6 * peaks.length)], peaks.at(-1) / MOST_CUT_OFF, 1);
+    return Math.max(peaks[peaks.length >> 1], peaks.at(-1) / MOST_CUT_OFF, 1);
   }
 }
 

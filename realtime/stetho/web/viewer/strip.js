@@ -6,7 +6,7 @@ import { clock, lengthOf, percent, placed, shareOf, ticks } from "./times.js";
 
 const [MOST_COLUMNS, MOST_PICTURE_COLUMNS] = [2000, 800];
 const [TICK_PX, CROWDED_PX, NAMED_PX] = [70, 6, 32];
-const HEADROOM = 1.4;
+const HEADROOM = 1.5;
 
 export const waveform = (extremes, fullScale) =>
   svg(
@@ -67,7 +67,7 @@ export class Strip {
     if (lane.by || shown.length * NAMED_PX > widthPx) return [];
     const fits = (mark) => !lane.finding || (lengthOf(mark) / lengthOf(view)) * widthPx > 7 * mark.words.length;
     return shown.map((mark) =>
-      h(".shade", { "data-kind": mark.type, style: placed(mark, view) }, fits(mark) && mark.words),
+      h(".shade", { "data-kind": mark.type, style: placed(mark, view) }, fits(mark) && h("span", {}, mark.words)),
     );
   }
 
