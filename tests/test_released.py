@@ -73,10 +73,9 @@ def test_its_examinations_keep_their_summaries_and_give_reports_and_exports(stor
 
 
 def test_its_unfinished_examination_resumes(stored):
-    """With a spare placement on the lungs, where a quiet lift can be missed."""
-    visit, told = guided(
-        stored / "exam-unfinished", joined(heart(), heart(seed=1), *(lung(seed=seed) for seed in range(5)))
-    )
+    """Each lung site is begun by hand, since a quiet lift can be missed there."""
+    lungs = (step for seed in range(4) for step in ("start_here", lung(seed=seed)))
+    visit, told = guided(stored / "exam-unfinished", joined(heart(), heart(seed=1)), *lungs)
     assert told[0]["site"] == "Tricuspid" and visit.complete and visit.patient == "A-18"
 
 
