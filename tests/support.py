@@ -16,6 +16,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+import pytest
 import soxr
 
 from stetho import Analyzer
@@ -210,6 +211,8 @@ def examples_in(page):
 
 
 def run_example(language, code, recordings, folder):
+    if language == "bash" and os.name != "posix":
+        pytest.skip("it needs a Unix shell")
     for name, kind in {"mitral": "murmur", "aortic": "clear heart", "back": "wheeze"}.items():
         shutil.copy(recordings[kind], folder / f"{name}.wav")
     command = ["bash", "-ec", code] if language == "bash" else [sys.executable, "-c", code]

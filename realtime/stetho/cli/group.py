@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import signal
 import sys
 from importlib import import_module
 from typing import Any
@@ -10,6 +11,11 @@ from typing import Any
 import click
 
 from stetho.errors import ChoiceError, StethoError, printable, reader_has_gone
+
+# SIGBREAK is Windows's Ctrl-Break, and SIGHUP a closed terminal elsewhere.
+STOP_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
+]
 
 
 def _prepare_output() -> None:

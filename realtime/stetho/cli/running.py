@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import click
 
-from stetho.cli.group import say
+from stetho.cli.group import STOP_SIGNALS, say
 from stetho.errors import ChoiceError
 from stetho.hardware import portaudio
 from stetho.hardware.portaudio import Device
@@ -17,9 +17,6 @@ from stetho.sinks.lines import Lines, Message, json_line, plain_line
 from stetho.terminal.screen import Screen, has_screen
 from stetho.terminal.window import own_window
 
-_STOP_SIGNALS = [
-    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
-]
 _LAST_WORDS_WAIT_S, _PATIENCE_S = 2.0, 5.0
 
 
@@ -69,7 +66,7 @@ class Run:
                 raise KeyboardInterrupt
             self._session.stop()
 
-        before = {number: signal.signal(number, stop) for number in _STOP_SIGNALS}
+        before = {number: signal.signal(number, stop) for number in STOP_SIGNALS}
         try:
             yield
         finally:

@@ -11,13 +11,14 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import chain, count
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 
 from stetho.arrays import Floats
 from stetho.errors import StethoError
 
+T = TypeVar("T")
 _HEADER_BYTES = 44
 _TRIES_WHILE_OPEN = 100
 
@@ -77,14 +78,13 @@ def timestamp() -> str:
     return f"{datetime.now():%Y-%m-%d_%H-%M-%S}"
 
 
-def patiently(change: Callable[[], object]) -> None:
+def patiently(change: Callable[[], T]) -> T:
     """Windows will not rename or replace a file while a reader, or a virus scanner, has it open."""
     for _ in range(_TRIES_WHILE_OPEN if sys.platform == "win32" else 0):
         with suppress(PermissionError):
-            change()
-            return
+            return change()
         time.sleep(0.02)
-    change()
+    return change()
 
 
 def replace_json(path: Path, content: dict[str, Any]) -> None:
