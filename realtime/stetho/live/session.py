@@ -163,6 +163,8 @@ class Session:
         self._obey()
         if self._watcher:
             self._watcher.write(update, self.guide)
+        elif not self.headphones:
+            self.pipeline.save_power()
         if not self._waiting:
             self._settled.set()
 

@@ -4,8 +4,8 @@ import gc
 from collections.abc import Callable
 from pathlib import Path
 
+import numba  # the package itself: two threads that import it by different doors break it for good
 import numpy as np
-from numba.core import event
 
 from stetho.analysis.analyzer import Analyzer
 from stetho.analysis.analyzers import models_for
@@ -14,23 +14,23 @@ from stetho.models.model import Model
 from stetho.sinks.playback.drift import DriftBuffer
 
 
-class _CompileNotice(event.Listener):
+class _CompileNotice(numba.core.event.Listener):
     said = False
 
     def __init__(self, say: Callable[[str], None]) -> None:
         self._say = say
 
-    def on_start(self, _: event.Event) -> None:
+    def on_start(self, _: numba.core.event.Event) -> None:
         if not _CompileNotice.said:
             _CompileNotice.said = True
             self._say("Compiling for this processor. It takes a few seconds, the first time only.")
 
-    def on_end(self, _: event.Event) -> None:
+    def on_end(self, _: numba.core.event.Event) -> None:
         """Only the start is worth a word."""
 
 
 def announce_compiling(say: Callable[[str], None]) -> None:
-    event.register("numba:compile", _CompileNotice(say))
+    numba.core.event.register("numba:compile", _CompileNotice(say))
 
 
 def warm_up(mode: str, path: Path | None, say: Callable[[str], None], live: bool = True) -> Model | None:
