@@ -88,6 +88,7 @@ DATASET = DataSet("clinic", "heart", "findings", Publisher("A clinic", "", ""), 
 """
 
 
+@pytest.mark.unix
 def test_adding_a_data_set(corpus, tmp_path, monkeypatch):
     from stetho_lab.training.heart_scenes import HeartScenes
     from stetho_lab.training.lung_scenes import LungScenes

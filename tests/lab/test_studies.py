@@ -51,7 +51,7 @@ def options(corpus, folder, cache=None):
 
 
 def scores(folder):
-    return json.loads((folder / "out" / "scores.json").read_text())["tasks"]
+    return json.loads((folder / "out" / "scores.json").read_text("utf-8"))["tasks"]
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +79,7 @@ def test_a_quick_study_writes_its_page_and_models_that_abstain_on_noise(name, ro
     result = lab("study", name, "--quick", *options(corpus, tmp_path))
     assert result.exit_code == 0, result.output
     assert sum(map(len, scores(tmp_path).values())) == rows
-    page = (tmp_path / "out" / "study.html").read_text()
+    page = (tmp_path / "out" / "study.html").read_text("utf-8")
     for part in ("Dry run", "(leaky)", "each device", ', by patient"', "each fold", "importance", "--quick"):
         assert part in page
     chest = sorted((corpus / "circor2022").rglob("*.wav"))[0]
@@ -96,6 +96,7 @@ def test_a_quick_study_writes_its_page_and_models_that_abstain_on_noise(name, ro
             assert set(summary.findings) in ({"abnormal"}, {"asthma", "COPD", "pneumonia"})
 
 
+@pytest.mark.unix
 def test_a_killed_run_resumes_to_the_same_scores_without_torch(small, corpus, tmp_path):
     command = [
         sys.executable,

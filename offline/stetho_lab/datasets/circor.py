@@ -14,7 +14,7 @@ _BROKEN_ANNOTATIONS = {"50782_MV_1"}
 def _spans(path: Path) -> tuple[Span, ...]:
     if path.stem in _BROKEN_ANNOTATIONS or not path.exists():
         return ()
-    rows = [line.split() for line in path.read_text().splitlines() if line.strip()]
+    rows = [line.split() for line in path.read_text("utf-8").splitlines() if line.strip()]
     spans = (Span(float(a), float(b), HEART_STATES[int(state) - 1]) for a, b, state in rows if state != "0")
     return tuple(sorted(spans))
 

@@ -62,7 +62,7 @@ def _unpack(path: Path, folder: Path) -> None:
 
 
 def _published_sums(path: Path) -> dict[str, str]:
-    lines = (line.split(maxsplit=1) for line in path.read_text(errors="replace").splitlines())
+    lines = (line.split(maxsplit=1) for line in path.read_text("utf-8", "replace").splitlines())
     return {parts[1].lstrip("*"): parts[0].lower() for parts in lines if len(parts) == 2}
 
 

@@ -8,7 +8,7 @@ from stetho_lab.datasets.record import DataSet, Publisher, Recording, Span, brea
 
 
 def _rows(path: Path) -> list[list[str]]:
-    return [line.split() for line in path.read_text().splitlines() if line.strip()]
+    return [line.split() for line in path.read_text("utf-8").splitlines() if line.strip()]
 
 
 def _without_device(name: str) -> str:

@@ -75,7 +75,7 @@ def read(root: Path) -> Iterator[Recording]:
     # The publisher's validation/ folder only holds copies of these.
     for folder in dict.fromkeys(path.parent for path in found(root, "training-?/*.wav")):
         source = folder.name[-1]
-        reference = (notes / "updated" / folder.name / "REFERENCE_withSQI.csv").read_text()
+        reference = (notes / "updated" / folder.name / "REFERENCE_withSQI.csv").read_text("utf-8")
         for name, label, quality in csv.reader(reference.split()):
             if not (path := folder / f"{name}.wav").exists():
                 continue

@@ -28,7 +28,7 @@ def read(root: Path) -> Iterator[Recording]:
         for note in found(release / notes, "*.json"):
             if not (path := release / sounds / f"{note.stem}.wav").exists():
                 continue
-            annotation = json.loads(note.read_text())
+            annotation = json.loads(note.read_text("utf-8"))
             spans = tuple(sorted(map(_span, annotation["event_annotation"])))
             poor = annotation["record_annotation"] == "Poor Quality"
             yield Recording(

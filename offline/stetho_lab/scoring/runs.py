@@ -36,7 +36,7 @@ class Run:
         """The run in `folder`, or the one that made the shipped model."""
         home = folder or SHIPPED_RUNS / mode
         try:
-            stored = json.loads((home / "patients.json").read_text())
+            stored = json.loads((home / "patients.json").read_text("utf-8"))
             unseen = {int(fold): sources for fold, sources in stored["unseen_sources"].items()}
             return cls(
                 home, home / f"{mode}.onnx" if folder else shipped_path(mode), stored["patient_folds"], unseen
@@ -52,7 +52,9 @@ class Run:
             "unseen_sources": self.unseen_sources,
             "patient_folds": self.patient_folds,
         }
-        (self.folder / "patients.json").write_text(json.dumps(content, indent=0, sort_keys=True) + "\n")
+        (self.folder / "patients.json").write_text(
+            json.dumps(content, indent=0, sort_keys=True) + "\n", "utf-8"
+        )
 
     @property
     def description(self) -> str:

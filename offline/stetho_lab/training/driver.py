@@ -62,12 +62,12 @@ def _claim(run: Run, recipe: Recipe) -> None:
     with explained(path):
         run.folder.mkdir(parents=True, exist_ok=True)
         if any(run.folder.glob("*.onnx")) and not (
-            path.exists() and path.read_text() == text and Run.open(recipe.mode, run.folder) == run
+            path.exists() and path.read_text("utf-8") == text and Run.open(recipe.mode, run.folder) == run
         ):
             raise StethoError(
                 f"{run.folder} holds models of another recipe, corpus or version of the code; choose another --out"
             )
-        path.write_text(text)
+        path.write_text(text, "utf-8")
         run.save()
 
 
