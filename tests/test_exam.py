@@ -49,7 +49,9 @@ def test_four_real_sites_hands_free_in_under_a_minute(real, tmp_path):
         tmp_path, joined(clear, clear, clear, murmur), "--patient", "Label-7", "--export", "out"
     )[-1]
     assert (result["complete"], result["verdicts"]["murmur"]) == (True, "present")
-    assert "Heard at: Mitral." in result["text"] and "Label-7" in (tmp_path / result["report"]).read_text()
+    assert "Heard at: Mitral." in result["text"] and "Label-7" in (tmp_path / result["report"]).read_text(
+        "utf-8"
+    )
     assert not list(tmp_path.rglob("*Label*")) and (tmp_path / "out/examination.fhir.json").exists()
     for site in Visit.of_exam(Exam.open(tmp_path / result["folder"])).results:
         assert site.summary == stetho.analyze(site.summary.file)
@@ -148,7 +150,7 @@ def test_a_murmur_in_any_take_is_in_the_headline_the_report_and_every_export(tmp
     sound = np.concatenate([CLEAR, CLEAR, CLEAR, heart("murmur", 5), *retake])
     result = examine(tmp_path, sound, "--out", "e", "--export", "out")[-1]
     assert result["text"].startswith("Murmur heard. Heard at: Mitral.")
-    page = (tmp_path / "e/report.html").read_text()
+    page = (tmp_path / "e/report.html").read_text("utf-8")
     assert '["murmur",' in page and page.count('class="spot') == 4
     rows = [
         row
@@ -156,8 +158,8 @@ def test_a_murmur_in_any_take_is_in_the_headline_the_report_and_every_export(tmp
         if (row["site"], row["finding"]) == ("Mitral", "murmur")
     ]
     assert rows[0]["verdict"] == "present" and {row["site_verdict"] for row in rows} == {"present"}
-    assert "murmur" in (tmp_path / "out/04-mitral-take1.labels.txt").read_text()
-    assert '"murmur heard (' in (tmp_path / "out/examination.fhir.json").read_text()
+    assert "murmur" in (tmp_path / "out/04-mitral-take1.labels.txt").read_text("utf-8")
+    assert '"murmur heard (' in (tmp_path / "out/examination.fhir.json").read_text("utf-8")
 
 
 def test_only_the_user_sets_a_take_aside_and_only_with_a_reason(tmp_path):
@@ -229,13 +231,15 @@ def test_the_rhythm_is_judged_once_from_all_sites_and_delays_none(tmp_path):
         and "\nIrregular rhythm heard. Only an ECG can tell what it is.\n" in result["text"]
     )
     assert max(site.summary.duration_s for site in Visit.of_exam(Exam.open(tmp_path / "e")).results) < 9.5
-    assert "From beat to beat" in (tmp_path / "e/report.html").read_text()
+    assert "From beat to beat" in (tmp_path / "e/report.html").read_text("utf-8")
     assert {
         row["patient_verdict"]
         for row in table(tmp_path / "out/summaries.csv")
         if row["finding"] == "irregular_rhythm"
     } == {"present"}
-    assert (tmp_path / "out/examination.fhir.json").read_text().count("detection of irregular rhythm") == 1
+    assert (tmp_path / "out/examination.fhir.json").read_text("utf-8").count(
+        "detection of irregular rhythm"
+    ) == 1
 
 
 def test_a_second_run_is_refused_and_a_killed_one_loses_no_take(tmp_path):
@@ -259,7 +263,7 @@ def test_a_damaged_take_costs_its_site_and_not_the_report(tmp_path, suffix, dama
     path.unlink() if damage == "missing" else path.write_bytes(path.read_bytes()[:900])
     done = run("report", tmp_path / "e", "--out", tmp_path / "a.html")
     assert done.returncode == 0 and "04-mitral-take1.wav is missing or damaged" in done.stderr
-    assert "Lost: Mitral. Incomplete, so repeat: Mitral." in (tmp_path / "a.html").read_text()
+    assert "Lost: Mitral. Incomplete, so repeat: Mitral." in (tmp_path / "a.html").read_text("utf-8")
     assert run("export", tmp_path / "e", "--out", tmp_path / "out").returncode == 0
     assert guided(tmp_path / "e", CLEAR)[0].findings[0].headline == "No murmur heard."
 
@@ -288,6 +292,8 @@ def test_a_site_lost_to_a_full_disk_is_never_cleared(tmp_path):
 )
 def test_a_damaged_folder_is_refused(tmp_path, change):
     Exam.plan(tmp_path, find_protocol("heart"), "").save()
-    (tmp_path / "exam.json").write_text(json.dumps(json.loads((tmp_path / "exam.json").read_text()) | change))
+    (tmp_path / "exam.json").write_text(
+        json.dumps(json.loads((tmp_path / "exam.json").read_text("utf-8")) | change)
+    )
     with pytest.raises(StethoError, match=r"newer stetho|damaged"):
         Exam.open(tmp_path)

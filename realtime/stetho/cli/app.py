@@ -11,7 +11,7 @@ import click
 
 from stetho.cli import options
 from stetho.cli.demo import command as demo_command
-from stetho.cli.group import say
+from stetho.cli.group import STOP_SIGNALS, say
 from stetho.errors import ChoiceError
 
 if TYPE_CHECKING:
@@ -102,8 +102,7 @@ def _serve(library: "Library", review: Path | None, in_browser: bool, as_json: b
         else:
             say("No browser opened. Open that address in one on this computer.")
 
-    signals = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    for number in signals:
+    for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: server.stop())
     click.echo(json.dumps({"type": "app", "url": server.url}) if as_json else f"stetho is at {server.url}")
     if not library.simulated:

@@ -66,12 +66,15 @@ class Desk:
 
     def prepare(self) -> None:
         """For the first page, so that its first click need not wait."""
-        self._warm_up()
-        if self.library.simulated:
-            from stetho.records.simulated import add_simulated_examinations
+        if not self.library.simulated:
+            return self._warm_up()
+        with self._lock:
+            with self._waiting("Making the simulated patients…", microphone=False):
+                from stetho.records.simulated import add_simulated_examinations
 
-            self.simulate(next(iter(SIMULATED_PATIENTS)))
-            add_simulated_examinations(self.library)
+                add_simulated_examinations(self.library)
+            if not self.station:
+                self.simulate(next(iter(SIMULATED_PATIENTS)))
 
     def _warm_up(self) -> None:
         with self._lock:
@@ -84,23 +87,29 @@ class Desk:
                 self._is_warm = True
 
     @contextmanager
-    def taking_over(self, text: str, microphone: bool) -> Iterator[None]:
-        """Closes the input, and has every page say what is being waited for."""
+    def _waiting(self, text: str, microphone: bool) -> Iterator[None]:
+        """Every page says what is being waited for."""
         waiting_for = {"text": text, "microphone": microphone}
         self._waiting_for = self._waiting_for or waiting_for
         with self._lock:
             try:
                 self._waiting_for = waiting_for
-                if (station := self.station) and station.session.guide and not station.has_ended:
-                    raise StethoError("an examination is under way; finish it first")
                 self._warm_up()
-                self.news = None
-                self.close_input()
-                if microphone and not self.pages:
-                    raise StethoError("the microphone opens only while a page shows that it is open")
                 yield
             finally:
                 self._waiting_for = None
+
+    @contextmanager
+    def taking_over(self, text: str, microphone: bool) -> Iterator[None]:
+        """Closes the input, to make way for another."""
+        with self._waiting(text, microphone):
+            if (station := self.station) and station.session.guide and not station.has_ended:
+                raise StethoError("an examination is under way; finish it first")
+            self.news = None
+            self.close_input()
+            if microphone and not self.pages:
+                raise StethoError("the microphone opens only while a page shows that it is open")
+            yield
 
     def open(self, name: str, opening: "Callable[[], Opened]", microphone: bool = False) -> None:
         with self.taking_over(f"Opening {name}…", microphone):

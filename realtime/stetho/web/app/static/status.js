@@ -57,7 +57,10 @@ export function showStatus(retitle) {
     return pill(words, isLive, ...rest);
   });
   const drawBanners = redrawn(document.getElementById("banners"), banners);
+  let busyWith;
   follow((state) => {
+    // An examination, or the demonstration's set-up, has begun or ended.
+    if (busyWith !== (busyWith = state.view?.exam?.key ?? state.waiting?.text)) dispatchEvent(new Event("recordschange"));
     drawPill(...openInput(state));
     drawBanners(state.lost, state.silent, state.news);
   });
