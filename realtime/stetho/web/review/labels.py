@@ -44,12 +44,8 @@ class Table:
     ) -> None:
         """`labels` and `spans` were known before. The lab takes a missing label as absent, so all must be settled."""
         settled = dict(labels)
-        for name in {
-            name
-            for opinion in opinions
-            for name in opinion.verdicts
-            if name in labels or not kind_of(name).optional
-        }:
+        answered = dict.fromkeys(name for opinion in opinions for name in opinion.verdicts)
+        for name in (name for name in answered if name in labels or not kind_of(name).optional):
             said = {opinion.verdicts.get(name) for opinion in opinions} & {"present", "absent"}
             if len(said) > 1:
                 return self.left_out.append(f"{about['file']}: listeners differ on {kind_of(name).words}")
@@ -102,8 +98,11 @@ def _opinions(path: Path, table: Table, file: str) -> list[Opinion]:
 
 def _of_run(path: Path) -> Iterator[Table]:
     run = run_of(path)
+    turn = f"-{len(run.tables)}" * (len(run.tables) > 1)  # so that it never takes an earlier round's name
     for mode in dict.fromkeys(one.mode for one in run.files):
-        table = Table("Corrected labels for this run", f"corrected-{mode}.csv", mode, run.data, run.tables)
+        table = Table(
+            "Corrected labels for this run", f"corrected-{mode}{turn}.csv", mode, run.data, run.tables
+        )
         for one in (one for one in run.files if one.mode == mode):
             if opinions := _opinions(run_opinions_path(path, one), table, one.file):
                 spans = [Event(label, start_s, end_s) for start_s, end_s, label in one.spans]
