@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from stetho.advice import Advice
 from stetho.findings import MODES, kind_of
 from stetho.present import wording
 from stetho.results import Finding, Status, Summary, Update, Verdict
@@ -48,6 +49,8 @@ class OrganView:
     progress: float
     intervals_s: tuple[float, ...]
     """From each recent sure beat to the next."""
+    troubled: bool
+    """Whether the advice asks for more than patience."""
 
     @classmethod
     def of(cls, update: Update) -> "OrganView":
@@ -70,6 +73,7 @@ class OrganView:
             status.heard_s,
             status.progress,
             status.recent_intervals_s,
+            any(code != Advice.KEEP_LISTENING for code in status.advice_codes),
         )
 
     @classmethod

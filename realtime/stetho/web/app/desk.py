@@ -170,7 +170,7 @@ class Desk:
                 self._file = None
 
     def _on_end(self, station: "Station") -> None:
-        news = (
+        news: dict[str, Any] = (
             recording_news(station.recorder, station) if station.recorder else {"text": "", "problem": False}
         )
         said = [self._why_closed, news["text"]]

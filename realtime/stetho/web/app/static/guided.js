@@ -1,4 +1,5 @@
 // An examination under way, and its review.
+import { idOf, notHeard } from "../../patients/parts.js";
 import { chest, outlines } from "./chest.js";
 import { feed } from "./feed.js";
 import { headphones } from "./headphones.js";
@@ -10,7 +11,7 @@ import { othersDraft, setAside, typeNote } from "./typing.js";
 
 const caution = (...words) => h("p.notice.caution", {}, icon("alert"), h("span", {}, words));
 
-function siteList(sites, current, orders) {
+function siteList(sites, current, caveat, orders) {
   const small = (key, label, run, ...children) => action(".plain.small", { run, "data-key": key, "aria-label": label }, children);
   const takeRow = (site, index) => (take, number) =>
     h(
@@ -35,7 +36,7 @@ function siteList(sites, current, orders) {
       h("ul.quiet", {}, site.every_take.map(takeRow(site, index)), site.notes.map((note) => h("li", {}, icon("note"), h("bdi.grow", {}, note)))),
     );
   };
-  return [h("h2.unseen", {}, "Sites"), h("ol", {}, sites.map(siteRow))];
+  return [h("h2.unseen", {}, "Sites"), h("ol", {}, sites.map(siteRow)), caveat && h("p.quiet", {}, notHeard(caveat))];
 }
 
 function nowPanel(orders) {
@@ -55,10 +56,10 @@ function nowPanel(orders) {
   ]);
   function draw(state) {
     const { exam, organs: [organ] } = state.view;
-    const { notices, advice, quality } = obstacles(state);
+    const { notices, advice, troubled } = obstacles(state);
     drawWhere(exam.index + 1, exam.sites.length, exam.sites[exam.index].name, exam.sites[exam.index].hint);
     drawWords(exam.instruction, exam.last_result);
-    drawTrouble(notices, !exam.taking && exam.retake_reason, quality !== "good" && (state.fault || exam.wants_contact) && advice);
+    drawTrouble(notices, !exam.taking && exam.retake_reason, troubled && (state.fault || exam.wants_contact) && advice);
     drawButtons(exam.taking);
     progress.set(exam.progress);
     rate.textContent = exam.taking && organ.rate && !state.fault ? `${organ.rate_name} ${Math.round(organ.rate)} ${organ.rate_unit}` : "\u00a0";
@@ -89,24 +90,24 @@ export function guided({ view: { exam }, input }, signal, screenSignal, finished
   const [now, review, ears] = [nowPanel(orders), reviewPanel(orders), headphones()];
   const [diagram, sites] = [h(".card.chest"), h("section.card.sites")];
   const drawDiagram = redrawn(diagram, (all, index) => chest(all, index, orders.choose));
-  const drawSites = redrawn(sites, (all, index) => siteList(all, index, orders));
-  const leave = h(".row", {}, action("", { run: orders.finish }, "Finish later"), action("", { run: () => orders.move("review") }, "Review results"));
+  const drawSites = redrawn(sites, (...shown) => siteList(...shown, orders));
+  const leave = h(".leave", {}, action("", { run: orders.finish }, "Finish later"), action("", { run: () => orders.move("review") }, "Review results"));
   const about = [exam.name, exam.age, exam.protocol, input.name].filter(Boolean).map((words, index) => [index > 0 && " · ", h("bdi", {}, words)]);
   const sound = scope(signal);
 
   function draw(state) {
-    const { sites: all, index, reviewing, progress } = state.view.exam;
+    const { sites: all, index, reviewing, progress, caveat } = state.view.exam;
     const isNewlyDone = reviewing && !now.element.hidden;
     now.element.hidden = leave.hidden = reviewing;
     review.element.hidden = !reviewing;
     (reviewing ? review : now).draw(state);
     ears.draw(state);
     drawDiagram(all, reviewing ? null : index);
-    drawSites(all, reviewing ? null : index);
+    drawSites(all, reviewing ? null : index, !reviewing && caveat);
     diagram.style.setProperty("--progress", progress);
     if (isNewlyDone && !document.querySelector("dialog") && !sites.contains(document.activeElement)) review.next.focus();
   }
   if (othersDraft(exam)) queueMicrotask(() => orders.note());
-  const head = pageHead(h("bdi", {}, exam.patient || "No id"), h("p.quiet", {}, about), ears.button, leave);
+  const head = pageHead(h("bdi", {}, idOf(exam)), h("p.quiet", {}, about), ears.button, leave);
   return { parts: [head, ears.settings, outlines(), h(".guided", {}, diagram, now.element, review.element, sites, sound)], draw };
 }

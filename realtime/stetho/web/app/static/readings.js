@@ -28,7 +28,8 @@ export function obstacles({ view, fault }) {
   loss.samples = view.lost_samples;
   const lost = performance.now() < loss.atMs + LOSS_TOLD_MS && "Some sound was lost just now.";
   const notices = [...view.notices, lost].filter((notice) => notice && notice !== fault);
-  return { notices, advice: fault || (organ?.advice[0] ?? ""), quality: fault ? "no signal" : organ?.quality };
+  if (fault) return { notices, advice: fault, quality: "no signal", troubled: true };
+  return { notices, advice: organ?.advice[0] ?? "", quality: organ?.quality, troubled: Boolean(organ?.troubled) };
 }
 
 export function advicePanel() {
@@ -41,11 +42,11 @@ export function advicePanel() {
   });
   function draw(state) {
     const { view, input, paused } = state;
-    const { notices, advice, quality: named } = obstacles(state);
+    const { notices, advice, quality: named, troubled } = obstacles(state);
     const isStill = input.ended || paused;
     const usual = advice || (named ? "The sound is clear." : "Waiting for sound…");
     const text = input.ended ? `Whole recording: ${advice || "these are its results."}` : paused ? "Paused." : usual;
-    drawWords(text, notices, !isStill && Boolean(named) && named !== "good");
+    drawWords(text, notices, !isStill && troubled);
     quality.textContent = named && named !== "no signal" ? `Signal: ${named}` : "No signal";
     level.set(isStill ? 0 : Math.min(Math.max(1 - (view.level_db ?? QUIETEST_DB) / QUIETEST_DB, 0), 1));
   }
