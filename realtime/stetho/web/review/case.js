@@ -1,11 +1,12 @@
 // One recording: the viewer, the model's result and the listeners' opinions.
 import "../viewer/viewer.js";
 import { api, capitalised, empty, fill, h, request, sentence } from "../app/static/kit.js";
+import { counted } from "../patients/parts.js";
 import { clock } from "../viewer/times.js";
 import { Draft } from "./draft.js";
 import { marksEditor } from "./editor.js";
 import { opinionForm } from "./form.js";
-import { counted, when } from "./start.js";
+import { when } from "./start.js";
 
 async function fetchSound(path, signal) {
   const bytes = await (await request(`${path}/sound`, undefined, { signal })).arrayBuffer();

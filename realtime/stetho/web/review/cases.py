@@ -41,6 +41,7 @@ class Case:
 
     def _finding(self, name: str) -> dict[str, Any]:
         about = {"name": name, "words": kind_of(name).words, "label": self.labels.get(name)}
+        about["optional"] = kind_of(name).optional
         if not (answer := self.answers.get(name)):
             return about | {"verdict": "unsure", "text": "The model does not listen for it"}
         found = answer if isinstance(answer, Finding) else Finding(*answer)

@@ -14,7 +14,8 @@ function choicesFor({ words, verdict }) {
 }
 
 function question(draft, finding, signs) {
-  const { name, words, verdict, text, label, marginal } = finding;
+  const { name, words, verdict, text, label, marginal, optional } = finding;
+  const look = marginal ? ".present.marginal" : optional && verdict === "unsure" ? "" : `.${verdict}`;
   const answer = (value) => draft.change((own) => (value ? (own.verdicts[name] = value) : delete own.verdicts[name]));
   const choice = ([value, wording]) => h("label", {}, h("input", { type: "radio", name, value, onchange: () => answer(value) }), wording);
   const takeBack = () => (answer(null), group.querySelector("input").focus());
@@ -24,7 +25,7 @@ function question(draft, finding, signs) {
     "fieldset.question",
     {},
     h("legend", {}, capitalised(words)),
-    h(`p.verdict.${verdict}${marginal ? ".marginal" : ""}`, {}, h("b", {}, "Model: "), h("span", { "aria-hidden": true }, `${marginal ? "△" : signs[verdict]} `), text),
+    h(`p.verdict${look}`, {}, h("b", {}, "Model: "), h("span", { "aria-hidden": true }, `${marginal ? "△" : signs[verdict]} `), text),
     label != null && h("p.verdict", {}, h("b", {}, "Label: "), label ? words : `no ${words}`),
     h(".choices", {}, choicesFor(finding).map(choice), clear),
     clash,

@@ -1,13 +1,13 @@
 // What there is to review, and the labels that reviewing has made.
 import { api, capitalised, download, empty, fill, h, icon } from "../app/static/kit.js";
+import { counted, dayOf, timeOf } from "../patients/parts.js";
 
 export const RUN = "errors";
 const AT_FIRST = 25;
 const RESULTS = { heard: ["present", "▲"], repeat: ["unsure", "?"], "not heard": ["absent", "○"] };
 
-export const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export const when = (time) => `${dayOf(time)} ${timeOf(time)}`;
 export const who = ({ patient, name }) => [patient, name].filter(Boolean).join(", ") || "No patient id";
-export const counted = (count, thing) => `${count} ${thing}${count === 1 ? "" : "s"}`;
 
 const entry = (path, title, below, badge) =>
   h("li", {}, h("a", { href: `#/review/${path}` }, h(".grow", {}, h("b", {}, h("bdi", {}, title)), h("p.quiet", {}, below)), badge));
