@@ -88,12 +88,12 @@ class Input:
         channels, channel = self.channels or stated.channels or 1, self.channel_number(profile)
         if self.device or (self.stdin and self.serial is not None):
             raise ChoiceError("give only one of --device, --serial and --stdin")
-        if self.stdin and (not sys.stdin or sys.stdin.isatty()):
-            raise ChoiceError("--stdin reads a pipe or a file; for a board's port, give --serial PORT")
         if not (rate and form):
             raise ChoiceError(
                 f"a stream has no header, so {option} needs --rate and --format, such as --rate 8000 --format s16le"
             )
+        if self.stdin and (not sys.stdin or sys.stdin.isatty()):
+            raise ChoiceError("--stdin reads a pipe or a file; for a board's port, give --serial PORT")
         if form == TEXT_FORMAT and channels > 1:
             raise ChoiceError("--format text is one number on each line, so it has one channel")
         if (channel or 1) > channels:
