@@ -26,14 +26,6 @@ def _prepare_output() -> None:
             stream.reconfigure(encoding=encoding, errors="replace")
 
 
-def _can_print() -> bool:
-    try:
-        sys.stdout.flush()
-    except OSError:
-        return False
-    return True
-
-
 class Commands(click.Group):
     """Each subcommand is the `command` of the module of its name, which imports what is heavy only when run."""
 
@@ -56,7 +48,7 @@ class Commands(click.Group):
             complain(error)
             ctx.exit(2 if isinstance(error, ChoiceError) else 1)
         except OSError as error:
-            if reader_has_gone(error) and not _can_print():
+            if reader_has_gone(error) and not error.filename:
                 os._exit(1)
             if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO):
                 raise
