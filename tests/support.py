@@ -90,7 +90,7 @@ def save(path, sound, rate=4000, codec="pcm_s16le", container=None, **tags):
         output.metadata.update(tags)
         stream = output.add_stream(codec, rate, layout=layout)
         if codec == "wmav2":  # it has no default
-            stream.bit_rate = 128_000
+            stream.codec_context.bit_rate = 128_000
         output.mux([*stream.encode(frame), *stream.encode(None)])
     return path
 

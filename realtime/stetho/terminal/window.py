@@ -80,8 +80,8 @@ class UnixWindow(Window):
 
 
 def own_window() -> Window:
-    if sys.platform != "win32":
-        return UnixWindow()
-    from stetho.terminal.windows_console import WindowsConsole
+    if sys.platform == "win32":
+        from stetho.terminal.windows_console import WindowsConsole
 
-    return WindowsConsole()
+        return WindowsConsole()
+    return UnixWindow()

@@ -1,5 +1,6 @@
 """Windows's console. Its keys are read as events, which hold any script and never block."""
 
+import msvcrt
 import os
 import sys
 import time
@@ -14,6 +15,8 @@ from rich.text import Text
 from stetho.terminal.paint import Painter
 from stetho.terminal.window import Window
 
+assert sys.platform == "win32"
+
 _KEY_NAMES = {0x08: "backspace", 0x0D: "enter", 0x1B: "escape", 0x20: "space", 0x25: "←", 0x27: "→"}
 _KEY_NAMES |= {0x2E: "backspace"}
 
@@ -25,9 +28,6 @@ class WindowsConsole(Window):
 
     @contextmanager
     def taken_over(self) -> Iterator[None]:
-        assert sys.platform == "win32"
-        import msvcrt
-
         with ExitStack() as closing:
             output, handle = closing.enter_context(self._own_output()), msvcrt.get_osfhandle(1)
             keys = os.open("CONIN$", os.O_RDWR)  # standard input may be a pipe of sound

@@ -1,5 +1,6 @@
 """Sound and video files, decoded by PyAV."""
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any, BinaryIO
@@ -10,7 +11,7 @@ import numpy as np
 from stetho.arrays import Floats
 from stetho.errors import StethoError
 from stetho.sources.decoders import BLOCK_FRAMES, Decoded, NotThisKindError, in_turn
-from stetho.sources.decoders.kinds import SUFFIXES_BY_FORMAT, FORMATS_WITHOUT_SIGNATURE
+from stetho.sources.decoders.kinds import FORMATS_WITHOUT_SIGNATURE, SUFFIXES_BY_FORMAT
 from stetho.sources.decoders.wav_length import sound_lengths
 
 _EXACT_LENGTHS = ("flac", "mov", "caf")  # the others' are estimates
@@ -61,7 +62,7 @@ class Container:
         try:
             for packet in self._container.demux(self._stream):
                 try:
-                    frames = self._codec.decode(packet)
+                    frames = self._codec.decode(self._whole_frames(packet))
                 except av.InvalidDataError:
                     damaged = True  # a recorder that crashed leaves part of a frame at the very end
                     continue
@@ -73,6 +74,12 @@ class Container:
         except (av.FFmpegError, ValueError, OSError):
             raise StethoError("the audio is damaged; record or copy the file again") from None
         self._check_length(self._frames_read / self.decoded.rate)
+
+    def _whole_frames(self, packet: av.Packet) -> av.Packet:
+        """Older FFmpeg drops all of a PCM packet that is cut off inside a sample."""
+        bits = re.fullmatch(r"pcm_[suf](\d+)[lb]e", self._codec.name)
+        spare = packet.size % (int(bits[1]) // 8 * self.decoded.channels) if bits else 0
+        return av.Packet(bytes(packet)[:-spare]) if 0 < spare < packet.size else packet
 
     def _by_channel(self, frame: av.AudioFrame) -> Floats:
         if frame.rate != self.decoded.rate or frame.layout.nb_channels != self.decoded.channels:
