@@ -25,15 +25,23 @@ def command(as_json: bool) -> None:
         problem = error  # a board needs no PortAudio, so its port is still listed
     if as_json:
         lines = [
-            *(json.dumps({"type": "input", **asdict(one), "profile": profile.name}) for one, profile in inputs),
+            *(
+                json.dumps({"type": "input", **asdict(one), "profile": profile.name})
+                for one, profile in inputs
+            ),
             *(json.dumps({"type": "output", **asdict(device)}) for device in outputs),
-            *(json.dumps({"type": "serial", "path": port.path, "description": port.description}) for port in ports),
+            *(
+                json.dumps({"type": "serial", "path": port.path, "description": port.description})
+                for port in ports
+            ),
         ]
     else:
         lines = ["Inputs, for --device:" if inputs else "No audio input was found. Plug the stethoscope in."]
         for device, profile in inputs:
             tried = "" if profile.tried_on_hardware else ", never tried on hardware"
-            lines.append(f"{device.number:4}  {device.name}  ({device.rate} Hz; profile {profile.name}{tried})")
+            lines.append(
+                f"{device.number:4}  {device.name}  ({device.rate} Hz; profile {profile.name}{tried})"
+            )
         lines += ["Outputs, for --play:"] * bool(outputs)
         lines += [f"{device.number:4}  {device.name}" for device in outputs]
         lines += ["Serial ports, for --serial:" if ports else "No serial port was found."]

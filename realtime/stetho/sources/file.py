@@ -63,7 +63,9 @@ def find_recordings(
         found = sorted(p for p in Path(given).rglob("*") if p.name[0] != ".") if Path(given).is_dir() else []
         others = _dumps_among(found)
         audio = dict.fromkeys(
-            p for p in found if (p.suffix.lower() in AUDIO_SUFFIXES or (dumps and p in others)) and not p.is_dir()
+            p
+            for p in found
+            if (p.suffix.lower() in AUDIO_SUFFIXES or (dumps and p in others)) and not p.is_dir()
         )
         kinds = Counter(
             "links or closed folders" if p.is_dir() else p.suffix.lower() or "no suffix"
@@ -75,7 +77,8 @@ def find_recordings(
             say(
                 f"Passed over {kinds.total()} file{'s' * (kinds.total() > 1)} in {given}, "
                 f"not named as sound or video ({listed})."
-                + " With --rate, raw PCM, text and WFDB records are read too." * bool(others and not dumps)
+                + " With --rate, raw PCM, text and WFDB records are read too."
+                * bool(others and not dumps)
             )
         yield from map(str, audio) if audio else [given]
 
