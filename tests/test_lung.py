@@ -139,7 +139,7 @@ def test_a_low_sample_rate_rules_out_nothing_that_lies_above_it(rate, found):
     assert verdicts(summary) == found and f"Sound above {rate / 2000:g} kHz is missing" in summary.remarks[0]
 
 
-def test_a_wheeze_that_fades_in_shows_within_600_ms():
+def test_a_wheeze_that_fades_in_shows_within_500_ms():
     sound, truth = lung_sound(np.random.default_rng(0), "wheeze", 20)
     analyzer = stetho.Analyzer("lung")
     shown_s = [
@@ -148,7 +148,7 @@ def test_a_wheeze_that_fades_in_shows_within_600_ms():
         if any(e.type == "wheeze" for e in u.events)
     ]
     delays_s = [min(at_s for at_s in shown_s if at_s > start_s) - start_s for _, start_s, _ in truth[1:]]
-    assert np.median(delays_s) < 0.6
+    assert np.median(delays_s) < 0.5
 
 
 def test_people_are_shown_a_strength_and_no_probability():
@@ -163,3 +163,14 @@ def test_breathing_in_and_out_that_differ_only_in_loudness_are_not_two_breaths()
     sound = lung(length_s=60, per_min=20) * 0.1 + 0.02 * swells * band_noise(rng, len(time_s), (120, 700))
     summary = summary_of(sound, "lung")
     assert summary.placements and summary.breath_rate_per_min in (None, pytest.approx(10, abs=1))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_cough_is_marked_and_the_quiet_after_it_is_no_lift(seed):
+    rng, sound = np.random.default_rng(seed), lung(length_s=40, per_min=12, seed=seed)
+    for start in range(47_000, 150_000, 20_000):
+        cough = lungs.through_chest(rng, lungs.cough(rng, 200))
+        sound[start : start + len(cough)] += 0.2 * cough / cough.std()
+    summary = summary_of(sound, "lung")
+    assert len(summary.placements) == 1 and verdicts(summary)["wheeze"] == "absent"
+    assert sum(event.type == "cough" for event in summary.events) >= 5

@@ -15,7 +15,7 @@ width: 64
 dilations: [1, 2, 4, 8, 16, 32, 64, 96, 3, 9]
 dropout: 0.08
 band_masking: 0.3
-reads_colour: false
+reads_colour: true
 
 steps: 4400
 batch: 24
@@ -38,7 +38,7 @@ speed: [0.75, 1.3]
 folds: {0: [], 2: [], 4: [Thinklabs]}
 test_folds: {noise: 1, donateacry: 1}
 prevalence: 0.45
-false_alarms: {wheeze: 0.05, crackles: 0.09}
+false_alarms: {wheeze: 0.055, crackles: 0.09}
 
 thresholds:
   audible: 0.75
@@ -50,10 +50,10 @@ thresholds:
   early_caution: 0.6
   hold: 0.25
   stretch_s: 9.6
-  stretch_doubt: 2.5
+  stretch_doubt: 2.3
   drowned: 0.35
   plain: 0.89
-  wheeze_event: 0.45 # the probability at which an event starts
+  wheeze_event: 0.4 # the probability at which an event starts
   crackles_event: 0.75
   wheeze_share: 2.5
   crackles_share: 1.5

@@ -8,20 +8,18 @@ import numpy as np
 
 from stetho.analysis.breath_rate import STEP_S, autocorrelation, breath_steps
 from stetho.analysis.organ import Organ
-from stetho.analysis.pools import INTRUDERS, TICK_FRAMES
+from stetho.analysis.pools import INTRUDERS, TICK_FRAMES, intruder_columns
 from stetho.analysis.segments import PHASES, PromptRunFinder, Segment
 from stetho.arrays import Doubles, Floats
 from stetho.models.card import ModelCard
 from stetho.results import Event
 
-_INTRUDER_ABOVE = 0.7  # probability
+_INTRUDER_ABOVE, _SPOKEN_ABOVE = 0.7, 0.4  # probabilities: for a mark, and for a loud moment to be no scrape
 _BAND_EDGES = np.array([0, 0.08, 0.18, 0.31, 0.47, 0.67])  # along the mel bands
 _EVERY_TICKS, _WINDOW_S = 10, 60  # how often the rate is measured, and over how long
-_USUAL_TICKS, _THUMP_TICKS = 40, 4
-_DEAD_DB, _THUMP_DB, _AIR_DB = 45, 12, 3  # below the usual level, then above it
-RUBBING = "rubbing_now"
-_SCRAPE_ABOVE, _CONTACT_AFTER_SCRAPE = 0.3, 0.85  # probabilities
-_IN_THE_AIR_TICKS = 11
+_USUAL_TICKS, _LOUD_SHARE = 40, 0.85  # the usual level is their median, and a loud one this quantile
+_SCRAPE_DB, _AIR_DB, _DEAD_DB = 4, 3, 45  # above a loud level, then below the usual one
+_CONTACT_AFTER_SCRAPE, _IN_THE_AIR_TICKS = 0.985, 6
 _FADING_DB, _FADING_TICKS = 25, 4  # a line goes dead by way of this
 _BREATHS_VARY = 0.1  # in length
 _MEASURED_SHARE = 0.4  # of a stream's measurements must give a rate, or those that do may be chance
@@ -37,7 +35,7 @@ class Lung(Organ):
         """The last of each window, with its length."""
         self._timed = [label for label in card.labels if label.endswith("_now")]
         self._columns = [card.labels.index(label) for label in self._timed]
-        self._rubbing = RUBBING in card.labels and card.labels.index(RUBBING)
+        self._intruders = intruder_columns(card.labels)
         self.measurements = 0
 
     def restart(self, origin_s: float) -> None:
@@ -64,27 +62,27 @@ class Lung(Organ):
         return [self.event(segment)] if segment.kind in INTRUDERS else []
 
     def off_body(self, first_frame: int, end_frame: int, contact: float) -> bool:
-        """Quiet air and a pause in breathing sound alike. Just after a scrape, the doubt goes to the lift."""
+        """Quiet air and a pause in breathing sound alike. But a lift starts with a scrape, louder than any breath."""
         level_db = self.level_db(first_frame, end_frame)
-        usual_db = median(self._levels_db or [level_db])
-        if (
-            self._rubbing
-            and self.logits.mean_probability(self._rubbing, first_frame, end_frame) > _SCRAPE_ABOVE
-        ):
-            self._scraped_until = end_frame + _IN_THE_AIR_TICKS * TICK_FRAMES
-        in_the_air = end_frame < self._scraped_until and level_db < usual_db + _AIR_DB
-        least = _CONTACT_AFTER_SCRAPE if in_the_air else self.thresholds.contact
-        return not self._dead_line(level_db, usual_db, end_frame) and contact < least
+        ranked_db = sorted(self._levels_db) or [level_db]
+        usual_db, loud_db = (ranked_db[int(share * len(ranked_db))] for share in (0.5, _LOUD_SHARE))
+        if level_db > loud_db + _SCRAPE_DB and len(ranked_db) >= _EVERY_TICKS:
+            spoken = sum(self.logits.mean_probability(one, first_frame, end_frame) for one in self._intruders)
+            self._scraped_until = end_frame + _IN_THE_AIR_TICKS * TICK_FRAMES * (spoken < _SPOKEN_ABOVE)
+        scraped = end_frame < self._scraped_until
+        least = (
+            _CONTACT_AFTER_SCRAPE if scraped and level_db < usual_db - _AIR_DB else self.thresholds.contact
+        )
+        return not self._dead_line(level_db, usual_db, end_frame, scraped) and contact < least
 
-    def _dead_line(self, level_db: float, usual_db: float, end_frame: int) -> bool:
-        """Some stethoscopes send next to nothing while a breath is held. A lift would have thumped first."""
-        levels_db = self._levels_db
+    def _dead_line(self, level_db: float, usual_db: float, end_frame: int, scraped: bool) -> bool:
+        """Some stethoscopes send next to nothing while a breath is held."""
         self._fading_ticks = self._fading_ticks + 1 if level_db < usual_db - _FADING_DB else 0
         if level_db > usual_db - _DEAD_DB:
-            levels_db.append(level_db)
-        elif end_frame < self._excused_until or max(list(levels_db)[-_THUMP_TICKS:]) < usual_db + _THUMP_DB:
+            self._levels_db.append(level_db)
+        elif end_frame < self._excused_until or not scraped:
             self._excused_until = end_frame + self.card.mean_frames  # the features take so long to recover
-        return end_frame < self._excused_until or 0 < self._fading_ticks <= _FADING_TICKS
+        return end_frame < self._excused_until or (0 < self._fading_ticks <= _FADING_TICKS and not scraped)
 
     def follow(self, first_frame: int, end_frame: int) -> None:
         self._ticks += 1

@@ -59,7 +59,7 @@ class Tracker:
         self._limits, self._tick_s = self.organ.thresholds, TICK_FRAMES * self.organ.frame_s
         self._delay_s = card.delay_s
         wanted = (label for name, kind in self._kinds.items() for label in kind.pooled(name, card))
-        self._pools = Pools(card.labels, (UNJUDGEABLE, *wanted))
+        self._pools = Pools(card.labels, list(dict.fromkeys([UNJUDGEABLE, *wanted])))
         self._troubles = Troubles(self._limits.audible, alone)
         self._barred, self.remarks = _band_limits(card.mode, self._kinds, input_rate)
         self.events: list[Event] = []

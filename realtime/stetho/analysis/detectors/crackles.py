@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 from stetho.advice import Advice
 from stetho.analysis.detectors.lung_sound import LungSound
-from stetho.analysis.lung import RUBBING, Lung
+from stetho.analysis.lung import Lung
 from stetho.analysis.placement import OpenPlacement, Tick
 from stetho.analysis.verdicts import Evidence
 from stetho.models.card import ModelCard
 
+_RUBBING, _WHEEZE = "rubbing_now", "wheeze_now"
+_MASKED, _MASKING_SHARE = 1.5, 0.15  # the evidence that a wheeze can hide, if it fills so much of the time
 _BY_CHANCE, _REACH = 0.28, 0.25  # the recurrence that says nothing, and how far from it more says no more
 _FEWEST_BREATHS, _AMPLE_BREATHS = 2.5, 7
 _HIDDEN_ABOVE = 0.35  # of the time that rubbing fills
@@ -34,7 +36,10 @@ class Crackles(LungSound):
 
     @classmethod
     def pooled(cls, name: str, card: ModelCard) -> Sequence[str]:
-        return [*super().pooled(name, card), *[RUBBING] * (RUBBING in card.labels)]
+        return [
+            *super().pooled(name, card),
+            *(label for label in (_RUBBING, _WHEEZE) if label in card.labels),
+        ]
 
     def add(self, tick: Tick) -> None:
         super().add(tick)
@@ -45,20 +50,22 @@ class Crackles(LungSound):
             self._settled = max(self._settled, self._earlier_peak + self._for_recurring)
             self._earlier_peak, self.peak, self._settled_at_s = self.peak, -math.inf, tick.end_s
 
-    def evidence(self) -> Evidence:
-        whole = self.evidence_in(self.placement.sums)
-        peak = max(self._settled, max(self.peak, self._earlier_peak) + self._for_recurring)
-        rubbed = (
-            RUBBING in self.organ.card.labels
-            and self.placement.pools.share(self.placement.sums, RUBBING) > _HIDDEN_ABOVE
+    def _fills(self, label: str) -> float:
+        return (
+            self.placement.pools.share(self.placement.sums, label) if label in self.organ.card.labels else 0
         )
-        return Evidence(whole + self._for_recurring, peak, math.inf if rubbed else whole)
+
+    def _clicks(self) -> float:
+        """The evidence if their keeping no time is not held against them. Under much rubbing, anything may lie."""
+        return math.inf if self._fills(_RUBBING) > _HIDDEN_ABOVE else self.evidence_in(self.placement.sums)
+
+    def evidence(self) -> Evidence:
+        whole = self.evidence_in(self.placement.sums) + self._for_recurring
+        peak = max(self._settled, max(self.peak, self._earlier_peak) + self._for_recurring)
+        masked = _MASKED * min(self._fills(_WHEEZE) / _MASKING_SHARE, 1)
+        return Evidence(whole, peak, max(self._clicks(), whole + masked))
 
     def obstacle(self) -> Advice | None:
-        found = self.evidence()
-        return (
-            Advice.HOLD_STILL
-            if found.lookalike > found.whole
-            and self.rules.log_odds(found.lookalike) >= self.rules.own.present
-            else None
-        )
+        clicks = self._clicks()
+        rubbed = clicks > self.evidence().whole and self.rules.log_odds(clicks) >= self.rules.own.present
+        return Advice.HOLD_STILL if rubbed else None
