@@ -163,7 +163,10 @@ class Summary:
                 for e in stored["events"]
             ],
         }
-        return cls(**{one.name: stored[one.name] for one in fields(cls) if one.compare and one.name in stored} | parts)
+        return cls(
+            **{one.name: stored[one.name] for one in fields(cls) if one.compare and one.name in stored}
+            | parts
+        )
 
     def doubting(self, names: Iterable[str], why: Advice, remark: str) -> "Summary":
         """With none of those findings `absent`."""

@@ -43,7 +43,7 @@ false_alarms: {wheeze: 0.055, crackles: 0.09}
 thresholds:
   audible: 0.75
   confirm_s: 2.0
-  contact: 0.3 # with no scrape before it, a lift must be this plain
+  contact: 0.15 # with no scrape before it, a lift must be this plain
   lifted_s: 0.7
   lost_s: 8
   shortest_s: 4.4 # about one slow breath
