@@ -131,7 +131,7 @@ def test_a_stretch_with_a_finding_is_never_averaged_away(mode, make, kind, after
     before, after = make(length_s=120), make(length_s=90, seed=9)[: 4000 * after_s]
     summaries = [summary_of(np.concatenate([before, make(kind, 11, seed=n), after]), mode) for n in range(5)]
     found = [verdicts(summary)[kind] for summary in summaries]
-    assert "absent" not in found and "present" in found, found
+    assert "absent" not in found and found.count("present") >= (4 if mode == "heart" else 1), found
     for summary in (one for one in summaries if verdicts(one)[kind] == "present"):
         assert any(event.type == kind and 119 < event.start_s < 132 for event in summary.events)
 

@@ -52,7 +52,7 @@ thresholds:
   sound: 0.44
   plain: 0.8
   stretch_s: 9.6
-  stretch_doubt: 2.0
+  stretch_doubt: 1.7
   murmur_recurring: 100
   irregular_rhythm_present: 0.6
   irregular_rhythm_absent: -1.7

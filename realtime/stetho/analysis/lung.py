@@ -14,7 +14,7 @@ from stetho.arrays import Doubles, Floats
 from stetho.models.card import ModelCard
 from stetho.results import Event
 
-_INTRUDER_ABOVE, _SPOKEN_ABOVE = 0.7, 0.4  # probabilities: for a mark, and for a loud moment to be no scrape
+_INTRUDER_ABOVE, _SPOKEN_ABOVE = 0.55, 0.4  # probabilities: for a mark, and for a loud moment to be no scrape
 _BAND_EDGES = np.array([0, 0.08, 0.18, 0.31, 0.47, 0.67])  # along the mel bands
 _EVERY_TICKS, _WINDOW_S = 10, 60  # how often the rate is measured, and over how long
 _USUAL_TICKS, _LOUD_SHARE = 40, 0.85  # the usual level is their median, and a loud one this quantile

@@ -23,7 +23,7 @@ _MOST_HELD, _MOST_BEATS, _FEWEST_BEATS = 200, 40, 4
 _SURE_SHARE = 0.4  # of the beats; with fewer, S1 and S2 are in doubt
 _PARTS = 5  # of systole and of diastole
 _IN_A_PHASE, _AS_PLAIN = 0.3, 0.7  # the murmur's probability there, and that over the other phase's
-_STRAY_SHARE, _TELLING_SHARE = 0.012, 0.08  # of the usual diastole that it fills
+_STRAY_SHARE, _TELLING_SHARE = 0.028, 0.08  # of the usual diastole that it fills
 _STRETCH_BEATS, _LONGEST_PER_BEAT_S = 12, 3.5
 _MURMUR_BAND_HZ = (130, 500)  # above most of S1 and S2
 # How far the start and the end of systole fall below its middle, in dB. Between the two limits, no timing is told.

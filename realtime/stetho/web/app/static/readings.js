@@ -44,7 +44,7 @@ export function advicePanel() {
     const { view, input, paused } = state;
     const { notices, advice, quality: named, troubled } = obstacles(state);
     const isStill = input.ended || paused;
-    const usual = advice || (named ? "The sound is clear." : "Waiting for sound…");
+    const usual = advice || (named ? "The sound is good enough to judge." : "Waiting for sound…");
     const text = input.ended ? `Whole recording: ${advice || "these are its results."}` : paused ? "Paused." : usual;
     drawWords(text, notices, !isStill && troubled);
     quality.textContent = named && named !== "no signal" ? `Signal: ${named}` : "No signal";
