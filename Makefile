@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# The newest Python that every library has wheels for; `python3` itself may be too new.
+PYTHON ?= $(shell for minor in 14 13 12 11; do python3.$$minor -V >/dev/null 2>&1 && echo python3.$$minor && break; done)
 VENV ?= .venv
 BIN = $(VENV)/bin
 
@@ -21,7 +22,7 @@ clean:
 	find realtime offline -name '*.nb[ic]' -delete
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "stetho needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(if $(PYTHON),,$(error stetho needs Python 3.11 to 3.14, as ONNX Runtime has no build for 3.15. Install 3.14, as with `uv python install 3.14`))
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.base: pyproject.toml | $(BIN)/pip

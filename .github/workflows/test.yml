@@ -17,11 +17,11 @@ jobs:
       matrix:
         include:
           - { os: ubuntu-latest, python: "3.14" }
-          - { os: ubuntu-24.04-arm, python: "3.12" }
+          - { os: ubuntu-24.04-arm, python: "3.14" }
           - { os: windows-latest, python: "3.11" }
-          - { os: windows-latest, python: "3.13" }
-          - { os: macos-latest, python: "3.13" }
-          - { os: macos-15-intel, python: "3.12" }
+          - { os: windows-latest, python: "3.14" }
+          - { os: macos-latest, python: "3.14" }
+          - { os: macos-15-intel, python: "3.13" }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:

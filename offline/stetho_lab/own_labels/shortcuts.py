@@ -22,7 +22,8 @@ def fingerprint(samples: Floats, rate: int) -> Floats:
     levels = np.pad(sound[:length], (0, max(length - len(sound), 0))).reshape(_PRINT_FRAMES, -1).std(axis=1)
     # Only the direction counts, so that one loud click at the start cannot make two files alike.
     moves = np.sign(np.diff(levels))
-    return moves / max(float(np.linalg.norm(moves)), 1.0)
+    moves /= max(float(np.linalg.norm(moves)), 1.0)
+    return moves
 
 
 def same_audio(

@@ -65,7 +65,7 @@ def fit(settings: Experiment, part: Training) -> Fitted:
     everything = torch.arange(len(labels)).numpy()
     folds = deal(part.labels, part.groups, _VALIDATION_FOLDS, settings.seed) or [Fold(everything, everything)]
     train, validation = map(torch.tensor, folds[0])
-    network = build(how, size, part.class_count).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network = build(how, size, part.class_count).to(memory_format=torch.channels_last)
     optimiser = torch.optim.Adam(network.parameters(), how.learning_rate, fused=True)
 
     def mean_loss(segments: Tensor, learn: bool) -> float:

@@ -122,4 +122,5 @@ def pictures_of(segments: Floats, rate: int, settings: Features) -> Floats:
     size = settings.picture_size
     small = np.stack([_resized(one, size, size) for one in PICTURES[settings.kind](segments, rate, settings)])
     small -= small.min(axis=(1, 2), keepdims=True)
-    return small / np.maximum(small.max(axis=(1, 2), keepdims=True), 1e-20)
+    small /= np.maximum(small.max(axis=(1, 2), keepdims=True), 1e-20)
+    return small

@@ -47,7 +47,7 @@ def mel(spectra: Floats, rate: int, settings: Features) -> Floats:
 
 
 def decibels(powers: Floats) -> Floats:
-    return librosa.power_to_db(powers, amin=1e-12, top_db=None)
+    return np.asarray(librosa.power_to_db(powers, amin=1e-12, top_db=None))
 
 
 def mfcc(spectra: Floats, rate: int, settings: Features) -> Floats:

@@ -151,7 +151,7 @@ def tuned_thresholds(trials: Sequence[Trial]) -> Rows:
         outcomes = trial.outcomes["patient"]
         if all(one.threshold is not None for one in outcomes):
             called = np.concatenate([np.array(one.scores)[:, 1] >= one.threshold for one in outcomes])
-            pairs = np.column_stack([trial.by_segment("patient").labels, called])
+            pairs = np.column_stack([trial.by_segment("patient").labels, called]).astype(float)
             values = [metrics.recall(pairs, 1), metrics.recall(pairs, 0), metrics.accuracy(pairs)]
             rows.append([trial.name, *map(_text, [trial.settings.classifier.sensitivity, *values])])
     return rows

@@ -76,7 +76,7 @@ def sound_checks(frames: Floats, rate: int, channel: int | None) -> Iterator[Che
     else:
         yield Check("clipping", True, "no clipping")
 
-    sound = Resampler(rate, _RATE).push(samples - samples.mean())
+    sound = Resampler(rate, _RATE).push(np.subtract(samples, samples.mean(), dtype=np.float32))
     yield _hum_check(sound)
     density = _density(sound)
     # Medians, so that a line of hum counts for nothing.
