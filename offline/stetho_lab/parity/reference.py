@@ -17,7 +17,7 @@ def resample(samples: Floats, input_rate: int, spec: FeatureSpec) -> Doubles:
     up, down = spec.sample_rate // common, input_rate // common
     if up == down:
         return samples.astype(float)
-    flat_share = min(max(0.3 if down > up else 0.4, spec.mel_span_hz[1] / spec.sample_rate), 0.475)
+    flat_share = min(max(0.26 if down > up else 0.4, spec.mel_span_hz[1] / spec.sample_rate), 0.475)
     length, beta = signal.kaiserord(90, 2 * (1 - 2 * flat_share) / max(up, down))
     taps = signal.firwin(2 * ceil((length - 1) / 2) + 1, 1 / max(up, down), window=("kaiser", beta))
     return signal.resample_poly(samples.astype(float), up, down, window=taps)

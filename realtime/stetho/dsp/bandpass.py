@@ -25,14 +25,14 @@ def run_bandpass(samples: Floats, state: Doubles, out: Floats) -> None:
         for n in range(len(samples)):
             out[n] = cleaned(samples[n])
         return
-    # Unrolled by hand so that all four sections stay in registers and overlap in the pipeline.
+    # Unrolled by hand so that all four sections overlap in the pipeline. Each waits for the last by one addition only.
     gain, p1, p2, q1, q2, r1, r2, s1, s2, x1, x2, a1, a2, b1, b2, c1, c2, d1, d2, t1, t2 = state
     for n in range(len(samples)):
         x = np.float64(cleaned(samples[n])) + t1
-        a = p1 * a1 + (x + (p2 * a2 - x2))
-        b = q1 * b1 + (a + (q2 * b2 - a2))
-        c = r1 * c1 + (b + (r2 * c2 - b2))
-        d = s1 * d1 + (c + (s2 * d2 - c2))
+        a = x + (p1 * a1 + (p2 * a2 - x2))
+        b = a + (q1 * b1 + (q2 * b2 - a2))
+        c = b + (r1 * c1 + (r2 * c2 - b2))
+        d = c + (s1 * d1 + (s2 * d2 - c2))
         out[n] = gain * d
         x1, x2, a1, a2, b1, b2, c1, c2, d1, d2, t1, t2 = x, x1, a, a1, b, b1, c, c1, d, d1, t2, -t1
     for index, value in enumerate((x1, x2, a1, a2, b1, b2, c1, c2, d1, d2, t1, t2)):

@@ -15,7 +15,7 @@ from stetho.errors import InvalidValueError
 def resampler_for(spec: FeatureSpec, input_rate: int) -> Resampler:
     """A resampler that keeps the spec's band whole, with as little delay as that allows."""
     top_share = spec.mel_span_hz[1] / spec.sample_rate
-    least_share = 0.3 if input_rate > spec.sample_rate else 0.4
+    least_share = 0.26 if input_rate > spec.sample_rate else 0.4
     return Resampler(input_rate, spec.sample_rate, passband_share=min(max(least_share, top_share), 0.475))
 
 

@@ -11,9 +11,8 @@ from stetho.dsp.jit import aligned_copy, cleaned, helper, kernel
 from stetho.dsp.simd import LANES, load, multiply_add, total, zeros
 
 # Places in `plan`: sizes, offsets into `memory`, counters, then how far each row of taps reaches and moves on.
-CHUNK, WIDTH, HISTORY, SCRATCH, ROW, OLDEST, FILLED, ROWS = range(8)
+CHUNK, WIDTH, TURN, HISTORY, SCRATCH, ROW, OLDEST, FILLED, ROWS = range(9)
 _LONGEST_CHUNK, _MOST_OUTPUTS = 2048, 1024
-_TAP_MULTIPLE = 2 * LANES
 _CACHED_TAPS = 8192  # what the fastest cache holds
 
 
@@ -29,15 +28,14 @@ def _lay_out(up: int, down: int, passband_share: float) -> tuple[Integers, Float
     half, length = len(taps) // 2, -(-len(taps) // up)
     phases = np.pad(taps, (0, up * length - len(taps))).reshape(length, up).T[:, ::-1]
     line = LANES if up * LANES // math.gcd(down, LANES) * (length + LANES) <= _CACHED_TAPS else 1
-    rows, width = up * line // math.gcd(down, line), -(-(length + line - 1) // _TAP_MULTIPLE) * _TAP_MULTIPLE
-    oldest, phase = np.divmod(
-        half + down * np.arange(rows + 1), up
-    )  # in sound that follows `length` - 1 zeros
+    rows, width = up * line // math.gcd(down, line), -(-(length + line - 1) // LANES) * LANES
+    # Counted in sound that follows `length` - 1 zeros.
+    oldest, phase = np.divmod(half + down * np.arange(rows + 1), up)
     shifts, table = oldest % line, np.zeros((rows, width))
     np.put_along_axis(table, shifts[:-1, None] + np.arange(length), phases[phase[:-1]], 1)
     chunk = max(min(_LONGEST_CHUNK, _MOST_OUTPUTS * down // up), 1)
     scratch = table.size + 3 * width + _LONGEST_CHUNK
-    header = [chunk, width, table.size, scratch, 0, oldest[0] - shifts[0], length - 1]
+    header = [chunk, width, rows * down // up, table.size, scratch, 0, oldest[0] - shifts[0], length - 1]
     moves = np.column_stack([shifts[:-1] + length, np.diff(oldest - shifts)])
     memory = np.pad(table.ravel(), (0, scratch - table.size + chunk * up // down + 2))
     return np.append(header, moves).astype(np.int64), memory.astype(np.float32), half
@@ -57,15 +55,31 @@ def resample_chunk(chunk: Floats, plan: Integers, memory: Floats, out: Floats) -
     fresh, filled = history[filled:], filled + len(chunk)
     for n in range(len(chunk)):
         fresh[n] = cleaned(chunk[n])
+    # Outputs that are a whole turn of the rows apart share their taps, so a long chunk takes four turns at once.
+    rows, turn = len(moves) // 2, plan[TURN]
+    while oldest + 4 * turn + width <= filled:
+        for _ in range(rows):
+            a = b = c = d = zeros()
+            for tap in range(0, width, LANES):
+                taps, at = load(memory, row * width + tap), oldest + tap
+                a, b = (
+                    multiply_add(taps, load(history, at), a),
+                    multiply_add(taps, load(history, at + turn), b),
+                )
+                c = multiply_add(taps, load(history, at + 2 * turn), c)
+                d = multiply_add(taps, load(history, at + 3 * turn), d)
+            for n, sums in enumerate((a, b, c, d)):
+                out[np.uint64(written + n * rows)] = total(sums)
+            oldest, written = oldest + moves[np.uint64(2 * row + 1)], written + 1
+            row = row + 1 if row + 1 < rows else 0
+        oldest, written = oldest + 3 * turn, written + 3 * rows
     while oldest + moves[np.uint64(2 * row)] <= filled:
-        even = odd = zeros()
-        for tap in range(0, width, _TAP_MULTIPLE):
-            at, sound = row * width + tap, oldest + tap
-            even = multiply_add(load(memory, at), load(history, sound), even)
-            odd = multiply_add(load(memory, at + LANES), load(history, sound + LANES), odd)
-        out[np.uint64(written)] = total(even + odd)
+        a = zeros()
+        for tap in range(0, width, LANES):
+            a = multiply_add(load(memory, row * width + tap), load(history, oldest + tap), a)
+        out[np.uint64(written)] = total(a)
         oldest, written = oldest + moves[np.uint64(2 * row + 1)], written + 1
-        row = row + 1 if 2 * row + 2 < len(moves) else 0
+        row = row + 1 if row + 1 < rows else 0
     plan[ROW], plan[OLDEST], plan[FILLED] = row, oldest, filled
     return written
 
