@@ -6,6 +6,7 @@ from stetho.arrays import Floats
 
 _LOOK = 1024  # samples
 _LOOKS_IN_A_BLOCK = 3
+_PASSED_OVER = 8 * _LOOK  # after sound that looked right every time, since each look costs a live stream power
 
 
 def _looks_misread(samples: Floats) -> bool:
@@ -49,7 +50,7 @@ class FormatWatch:
     def is_misread(self, samples: Floats) -> bool:
         """Takes each block of one channel. A long block is judged by a few looks, and short ones together."""
         self._count += len(samples)
-        self._recent += [samples] * bool(len(samples))
+        self._recent += [samples] * bool(len(samples) and self._count > 0)
         if self._count >= _LOOK:
             sound = samples if len(self._recent) == 1 else np.concatenate(self._recent)
             self._recent, self._count = [], 0
@@ -59,4 +60,6 @@ class FormatWatch:
                     *self._votes[1 - _LOOKS_IN_A_BLOCK :],
                     _looks_misread(sound[start : start + _LOOK]),
                 ]
+            if len(self._votes) == _LOOKS_IN_A_BLOCK and not any(self._votes) and sound.any():
+                self._count = -_PASSED_OVER
         return 2 * sum(self._votes) > len(self._votes)
