@@ -3,6 +3,9 @@
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from stetho.analysis.history import History
 from stetho.analysis.segments import Segment
 from stetho.arrays import Doubles, Floats
@@ -26,7 +29,7 @@ class Organ(ABC):
     def restart(self, origin_s: float) -> None:
         """A new stretch of sound begins; `origin_s` is when its frame 0 starts."""
         self.origin_s = origin_s
-        self._features, self.logits = (
+        self.features, self.logits = (
             History(2 * stacked_width(self.card.specs)),
             History(len(self.card.labels)),
         )
@@ -44,20 +47,26 @@ class Organ(ABC):
 
     def remember(self, logits: Floats, features: Floats) -> None:
         self.logits.add(logits)
-        self._features.add(features)
+        self.features.add(features)
 
     def level_db(self, first: float, end: float) -> float:
         """The mean of the mel bands, which the first MFCC holds."""
-        rows = self._features.between(first, end)
+        rows = self.features.between(first, end)
         return (
             float(rows[:, :: rows.shape[1] // 2].sum(dtype=float))
             / len(rows)
             / self.card.specs[0].n_mels ** 0.5
         )
 
+    def to_level(self, bands: NDArray[np.bool]) -> Doubles:
+        """What to multiply a row of features by, for the mean level in those mel bands."""
+        weights = np.zeros((2, stacked_width(self.card.specs)))
+        weights[:, : len(self._to_bands)] = self._to_bands @ (bands / bands.sum())
+        return weights.ravel()
+
     def bands_db(self, first: float, end: float) -> tuple[Doubles, Doubles]:
         """For those frames: how far each mel band stands above its recent mean, and that mean."""
-        rows, count = self._features.between(first, end), len(self._to_bands)
+        rows, count = self.features.between(first, end), len(self._to_bands)
         return rows[:, :count] @ self._to_bands, rows[:, rows.shape[1] // 2 :][:, :count] @ self._to_bands
 
     @abstractmethod

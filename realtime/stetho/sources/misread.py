@@ -6,7 +6,9 @@ from stetho.arrays import Floats
 
 _LOOK = 1024  # samples
 _LOOKS_IN_A_BLOCK = 3
-_PASSED_OVER = 8 * _LOOK  # after sound that looked right every time, since each look costs a live stream power
+_PASSED_OVER = (
+    8 * _LOOK
+)  # after sound that looked right every time, since each look costs a live stream power
 
 
 def _looks_misread(samples: Floats) -> bool:

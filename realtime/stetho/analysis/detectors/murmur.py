@@ -21,7 +21,7 @@ from stetho.results import Details, Event
 _LONGEST_FRAMES, _SHORTEST_FRAMES = 75, 2
 _MOST_HELD, _MOST_BEATS, _FEWEST_BEATS = 200, 40, 4
 _SURE_SHARE = 0.4  # of the beats; with fewer, S1 and S2 are in doubt
-_PARTS = 5  # of systole and of diastole
+_ALONG = np.arange(0.1, 1, 0.2)  # the middle of each fifth of systole and of diastole
 _IN_A_PHASE, _AS_PLAIN = 0.3, 0.7  # the murmur's probability there, and that over the other phase's
 _STRAY_SHARE, _TELLING_SHARE = 0.028, 0.08  # of the usual diastole that it fills
 _STRETCH_BEATS, _LONGEST_PER_BEAT_S = 12, 3.5
@@ -50,7 +50,9 @@ class Murmur(MarkedDetector):
         self._column = self.organ.card.labels.index(self._now)
         self._murmurs_in_beat, self._last_beat = 0, self.organ.last_beat
         centres_hz = mel_edges_hz(self.organ.card.specs[0])[1:-1]
-        self._in_band = (centres_hz > _MURMUR_BAND_HZ[0]) & (centres_hz < _MURMUR_BAND_HZ[1])
+        self._to_level = self.organ.to_level(
+            (centres_hz > _MURMUR_BAND_HZ[0]) & (centres_hz < _MURMUR_BAND_HZ[1])
+        )
 
     @classmethod
     def pooled(cls, name: str, card: ModelCard) -> Sequence[str]:
@@ -98,11 +100,11 @@ class Murmur(MarkedDetector):
     def _profile(self, beat: Beat) -> Doubles:
         """The murmur's probability in each part of systole and of diastole, then the level in each of systole."""
         first, end = int(beat.first.end) - 1, int(beat.following.start) + 2
-        levels_db = np.add(*self.organ.bands_db(first, end))[:, self._in_band].mean(axis=1)
-        frames, along = np.arange(first, end) + 0.5, (np.arange(_PARTS) + 0.5) / _PARTS
+        levels_db = self.organ.features.between(first, end) @ self._to_level
+        frames = np.arange(first + 0.5, end)
         now = 0.5 + 0.5 * np.tanh(self.organ.logits.between(first, end)[:, self._column] / 2)
-        systole = beat.first.end + along * (beat.second.start - beat.first.end)
-        diastole = beat.second.end + along * (beat.following.start - beat.second.end)
+        systole = beat.first.end + _ALONG * (beat.second.start - beat.first.end)
+        diastole = beat.second.end + _ALONG * (beat.following.start - beat.second.end)
         return np.array(
             [
                 np.interp(systole, frames, now),
