@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 from stetho import StethoError, findings
 from stetho.models.model import load_model, shipped_path
 from stetho.results import Event, Summary
+from stetho_lab.cli import main
 from stetho_lab.config import parse_overrides
 from stetho_lab.datasets import DATASETS, read_corpus, read_for_mode
 from stetho_lab.datasets.record import Recording, Span
@@ -22,7 +23,7 @@ from stetho_lab.scoring.metrics import auroc, ratio
 from stetho_lab.scoring.runs import Run
 from stetho_lab.scoring.splits import assign_folds
 from stetho_lab.training.recipe import load_recipe
-from support import ROOT, messages, run
+from support import ROOT, messages, run, table
 
 MODES = ["heart", "lung"]
 
@@ -164,9 +165,13 @@ def test_a_run_holds_folds_out_calibrates_resumes_and_refuses_another_recipe_or_
     )
     assert model.card.weights != load_model("heart").card.weights
     done.fold_path(2).unlink()
-    assert (
-        load_model("heart", driver.train(recipe, corpus, tmp_path, print).model_path).version == model.version
+    main(
+        ["train", "heart", "--data", str(corpus), "--out", str(tmp_path), "--jobs", "1", *settings],
+        standalone_mode=False,
     )
+    assert load_model("heart", done.model_path).version == model.version
+    [predictions] = tmp_path.glob("heart-*.predictions.csv")
+    assert len(table(predictions)) > 20 and list(tmp_path.glob("heart-*.html"))
     with pytest.raises(StethoError, match="another recipe"):
         driver.train(load_recipe("heart"), corpus, tmp_path, print)
     monkeypatch.setattr(driver, "code_version", lambda: "another")

@@ -6,7 +6,7 @@ import click
 
 from stetho.cli.group import say
 from stetho.errors import ChoiceError, needing_extra
-from stetho_lab.cli import options
+from stetho_lab.cli import evaluate, options
 
 
 @click.command("train")
@@ -40,6 +40,7 @@ def command(
     with needing_extra("train"):
         from joblib import parallel_config
 
+        from stetho.files.storage import timestamp, unused_sibling
         from stetho_lab.cli import own
         from stetho_lab.config import parse_overrides
         from stetho_lab.training.driver import train
@@ -49,4 +50,8 @@ def command(
         if own_labels := own.Labels.given(data, labels, renames):
             return own.train(mode, own_labels, start_from, out, overrides)
         run = train(load_recipe(mode, recipe, parse_overrides(overrides)), data, out, say)
-    say(f"Wrote {run.model_path}. Score it with: stetho-lab evaluate {mode} --data {data} --run {out}")
+    say(f"Wrote {run.model_path}. Scoring it on held-out patients.")
+    page = unused_sibling(out / f"{mode}-{timestamp()}.html")
+    # The lungs have test sets, which trying recipes must not use up.
+    given = {"mode": mode, "data": data, "run": out, "out": page, "blind": mode == "lung", "jobs": jobs}
+    click.get_current_context().invoke(evaluate.command, **given)
