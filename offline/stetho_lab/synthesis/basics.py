@@ -1,5 +1,7 @@
 """What all simulated sound is made from."""
 
+from typing import TypeVar
+
 import numpy as np
 from numpy.random import Generator
 
@@ -11,6 +13,7 @@ Spans = list[tuple[float, float, str]]
 """The start and end of each stretch in seconds, with its label."""
 
 RATE = LAB_RATE
+T = TypeVar("T")
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
@@ -51,3 +54,7 @@ def lay(sound: Floats | Doubles, start: int, part: Floats | Doubles) -> None:
 
 def band_levels(sound: Floats, band_hz: tuple[float, float], hop: int) -> Floats:
     return Bandpass(band_hz, RATE).push(sound[: len(sound) // hop * hop]).reshape(-1, hop).std(axis=1)
+
+
+def one_of(rng: Generator, *options: T) -> T:
+    return options[rng.integers(len(options))]

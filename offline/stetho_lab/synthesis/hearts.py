@@ -16,13 +16,14 @@ from stetho_lab.synthesis.basics import (
     from_db,
     lay,
     log_uniform,
+    one_of,
     wander,
 )
 
 
 def valve_sound(rng: Generator, length_s: float, pitch_hz: float) -> Doubles:
     """A swell of twice `length_s`, whose loud part is its middle half."""
-    peak, overtone = rng.choice([0.5, rng.uniform(0.05, 0.5)]), rng.random() ** 2 * 0.6
+    peak, overtone = one_of(rng, 0.5, rng.uniform(0.05, 0.5)), rng.random() ** 2 * 0.6
     age_s = np.arange(round(2 * length_s * RATE)) / RATE - (0.5 + peak) * length_s
     envelope = np.exp(-2.5 * (age_s / (length_s * np.where(age_s < 0, peak, 1 - peak))) ** 2)
     turn = 2 * np.pi * pitch_hz * age_s * (1 - rng.uniform(0, 0.2) * age_s / length_s)
@@ -32,7 +33,7 @@ def valve_sound(rng: Generator, length_s: float, pitch_hz: float) -> Doubles:
 def uneven_intervals(rng: Generator, beat_s: float, count: int) -> Doubles:
     """Steady, with no pattern, in pairs, or with a few early beats."""
     pattern = rng.choice(4, p=[0.55, 0.27, 0.1, 0.08])
-    spread = rng.uniform(0.1, 0.3) if pattern == 1 else rng.choice([0, 0.02, 0.05])
+    spread = rng.uniform(0.1, 0.3) if pattern == 1 else one_of(rng, 0, 0.02, 0.05)
     early = np.arange(count) % 2 * (pattern == 2) + (rng.random(count) < 0.12) * (pattern == 3)
     return (
         beat_s * rng.lognormal(0, spread, count) * (1 + rng.uniform(0.15, 0.35) * (np.roll(early, 1) - early))
@@ -89,8 +90,8 @@ def _diastolic_shape(rng: Generator, kind: str) -> tuple[list[float], list[float
     if kind == "blowing":
         return [-0.02, rng.uniform(0, 0.05), rng.uniform(0.22, 0.7)], [0, 1, 0], 0
     start_s, length_s = rng.uniform(-0.02, 0.11), log_uniform(rng, 0.13, 0.5)
-    levels = np.array([0, 1, rng.uniform(0.5, 1), rng.choice([0, rng.uniform(0.2, 1)])])
-    rise = rng.choice([0, log_uniform(rng, 0.7, 3)], p=[0.35, 0.65])
+    levels = np.array([0, 1, rng.uniform(0.5, 1), one_of(rng, 0, rng.uniform(0.2, 1))])
+    rise = log_uniform(rng, 0.7, 3) * (rng.random() < 0.65)
     if rng.random() < 0.25:  # nothing but the rise
         levels, rise = 0 * levels, log_uniform(rng, 1, 3)
     return list(start_s + length_s * np.array([0, 0.15, 0.6, 1])), list(levels), rise
@@ -99,8 +100,8 @@ def _diastolic_shape(rng: Generator, kind: str) -> tuple[list[float], list[float
 def murmur_envelope(rng: Generator, length: int, spans: Spans, kind: str) -> Doubles:
     """A `systolic` murmur, a diastolic `rumble` with a rise before S1, or a long `blowing` fall after S2."""
     envelope = np.zeros(length)
-    begin, edge = rng.choice([-0.1, rng.uniform(0, 0.55)]), rng.uniform(0.1, 1)
-    end = rng.choice([1.05, rng.uniform(begin + 0.45, 1)])
+    begin, edge = one_of(rng, -0.1, rng.uniform(0, 0.55)), rng.uniform(0.1, 1)
+    end = one_of(rng, 1.05, rng.uniform(begin + 0.45, 1))
     along = [begin, begin + rng.uniform(0.05, 0.95) * (end - begin), end]
     (after_s, levels, rise), rise_s = _diastolic_shape(rng, kind), rng.uniform(0.11, 0.24)
     for start_s, end_s, state in spans:

@@ -18,6 +18,7 @@ from stetho_lab.synthesis.basics import (
     from_db,
     lay,
     log_uniform,
+    one_of,
     rms,
     wander,
 )
@@ -32,7 +33,7 @@ def textbook_breath(rng: Generator, length: int, with_heart: bool) -> tuple[Floa
     breath_s = 60 / (log_uniform(rng, 5.5, 85) if rng.random() < 0.55 else rng.uniform(5.5, 20))
     in_share = rng.uniform(0.22, 0.45)
     rest, out_share, out_size = (
-        rng.choice([0, rng.uniform(0, 0.08)]),
+        one_of(rng, 0, rng.uniform(0, 0.08)),
         rng.uniform(0.25, 0.47),
         log_uniform(rng, 0.08, 1.3),
     )
@@ -96,19 +97,19 @@ def crackles(rng: Generator, length: int, shapes: Floats, per_s: float) -> Float
 def _skin_response(rng: Generator) -> Doubles:
     """What a chestpiece makes of one slip of the skin: a step, a ring of its own, and often a thump."""
     time_s = np.arange(RATE // 12) / RATE
-    response = np.exp(-time_s / log_uniform(rng, 0.0002, 0.02)) * rng.choice([0.1, 1, 3])
+    response = np.exp(-time_s / log_uniform(rng, 0.0002, 0.02)) * one_of(rng, 0.1, 1, 3)
     for pitch_hz, decay_s in (((90, 1200), (0.001, 0.012)), ((25, 120), (0.006, 0.03))):
         ring = np.sin(2 * np.pi * log_uniform(rng, *pitch_hz) * time_s) * np.exp(
             -time_s / log_uniform(rng, *decay_s)
         )
-        response += ring * rng.choice([0, 1, 3])
+        response += ring * one_of(rng, 0, 1, 3)
     return response
 
 
 def rubbing(rng: Generator, length: int) -> Floats:
     """Bursts of slips and scrapes that keep no time with the breath."""
     slips, scrape, mean_s = np.zeros(length), np.zeros(length), log_uniform(rng, 0.08, 1.5)
-    per_s, unevenness = log_uniform(rng, 4, 90), rng.choice([0.12, 0.5, 1, 1])
+    per_s, unevenness = log_uniform(rng, 4, 90), one_of(rng, 0.12, 0.5, 1, 1)
     for start in rng.integers(
         -RATE // 2, length, max(1, round(length / RATE * rng.uniform(0.1, 0.9) / mean_s))
     ):
@@ -116,13 +117,13 @@ def rubbing(rng: Generator, length: int) -> Floats:
         steps = rng.lognormal(0, unevenness, span // 20) * RATE / (per_s * rng.lognormal(0, 0.5))
         at = start + np.append(0, np.cumsum(steps)).astype(int)
         at = at[(at >= 0) & (at < min(start + span, length))]
-        slips[at] += size * rng.lognormal(0, rng.uniform(0.3, 1), len(at)) * rng.choice([-1, 1])
+        slips[at] += size * rng.lognormal(0, rng.uniform(0.3, 1), len(at)) * one_of(rng, -1, 1)
         lay(scrape, start, size * np.hanning(span))
     sound = fftconvolve(slips, _skin_response(rng))[:length]
     scrape *= band_noise(rng, length, (30, log_uniform(rng, 150, 1900))) * np.exp(
         0.7 * wander(rng, length, 60)
     )
-    sound = sound / rms(sound) + scrape / rms(scrape) * rng.choice([0, from_db(rng.uniform(-20, 3))])
+    sound = sound / rms(sound) + scrape / rms(scrape) * one_of(rng, 0, from_db(rng.uniform(-20, 3)))
     if rng.random() < 0.25:  # the low part of a knock overloads the input, which then clicks
         knocks = 8 * band_noise(rng, length, (5, 40)) * np.abs(scrape) / rms(scrape)
         sound = (sound + knocks).clip(-12, 12)

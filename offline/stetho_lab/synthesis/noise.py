@@ -7,7 +7,16 @@ from numpy.random import Generator
 from scipy.signal import fftconvolve
 
 from stetho.arrays import Doubles, Floats
-from stetho_lab.synthesis.basics import RATE, band_noise, coloured_noise, from_db, log_uniform, rms, wander
+from stetho_lab.synthesis.basics import (
+    RATE,
+    band_noise,
+    coloured_noise,
+    from_db,
+    log_uniform,
+    one_of,
+    rms,
+    wander,
+)
 
 
 def harmonics(rng: Generator, pitch_hz: Doubles, count: int) -> Doubles:
@@ -41,14 +50,14 @@ def handling(rng: Generator, length: int) -> Doubles:
 
 
 def hum(rng: Generator, length: int) -> Doubles:
-    mains_hz = rng.choice([50, 60]) + 0.05 * wander(rng, length, 0.2)
+    mains_hz = one_of(rng, 50, 60) + 0.05 * wander(rng, length, 0.2)
     return harmonics(rng, mains_hz, int(rng.integers(1, 16)))
 
 
 def music(rng: Generator, length: int) -> Doubles:
     beat, tune = int(RATE * 60 / rng.uniform(55, 180)), np.zeros(length)
     for _ in range(rng.integers(1, 4)):
-        step, root_hz = int(beat * rng.choice([0.5, 1, 2])), log_uniform(rng, 55, 600)
+        step, root_hz = int(beat * one_of(rng, 0.5, 1, 2)), log_uniform(rng, 55, 600)
         pitch_hz = np.repeat(root_hz * 2 ** (rng.integers(0, 13, length // step + 1) / 12), step)[:length]
         decay = np.exp(-(np.arange(length) % step) / step * rng.uniform(0, 6))
         tune += harmonics(rng, pitch_hz, int(rng.integers(1, 6))) * decay
@@ -72,7 +81,7 @@ def siren(rng: Generator, length: int) -> Doubles:
 
 def engine(rng: Generator, length: int) -> Doubles:
     """A motor, a fan or a rotor: it chops or whines, and revs as slowly as a breath."""
-    revs = np.exp(rng.choice([0.01, 0.1, 0.4]) * wander(rng, length, log_uniform(rng, 0.2, 2)))
+    revs = np.exp(one_of(rng, 0.01, 0.1, 0.4) * wander(rng, length, log_uniform(rng, 0.2, 2)))
     turns = np.cumsum(log_uniform(rng, 6, 110) * revs) / RATE
     chopped = coloured_noise(rng, length) * (rng.uniform(0.05, 1) + np.exp(-(turns % 1) * rng.uniform(2, 12)))
     whine = harmonics(rng, log_uniform(rng, 25, 220) * revs, 14)

@@ -1,6 +1,7 @@
 """How heart recordings are labelled and varied for training."""
 
 from collections.abc import Iterable
+from statistics import fmean
 
 import numpy as np
 
@@ -79,7 +80,7 @@ class HeartScenes(SceneMaker):
         if not (spans and on_beats):
             return self.cut(recording, frames)
         if len(spans) > 40 and self.chance("racing"):
-            beat_s = 4 * np.mean([span.end_s - span.start_s for span in spans])
+            beat_s = 4 * fmean(span.end_s - span.start_s for span in spans)
             speed = float(np.clip(beat_s * rng.uniform(160, 275) / 60, 1, 2.8))
         piece = self.cut(recording, frames, spans[rng.integers(len(spans))], speed)
         respace = speed == 1 and self.chance("rhythm")

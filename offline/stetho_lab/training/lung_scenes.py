@@ -10,7 +10,7 @@ from stetho.dsp.bandpass import Bandpass
 from stetho_lab.datasets.audio import resampled
 from stetho_lab.datasets.record import Recording
 from stetho_lab.synthesis import hearts, lungs
-from stetho_lab.synthesis.basics import RATE, band_levels, from_db, lay, log_uniform, rms
+from stetho_lab.synthesis.basics import RATE, band_levels, from_db, lay, log_uniform, one_of, rms
 from stetho_lab.training.scenes import PHASES, Bag, Piece, SceneMaker
 
 _SPAN_WEIGHT = 0.3  # a scene holds about three breaths
@@ -192,7 +192,7 @@ class LungScenes(SceneMaker):
         ):
             piece.targets["audible"][:] = 0
         if bare or rng.random() < 0.12:
-            murmur, length = str(rng.choice(["systolic", "systolic", "rumble", "blowing"])), len(piece.sound)
+            murmur, length = one_of(rng, "systolic", "systolic", "rumble", "blowing"), len(piece.sound)
             envelope = hearts.murmur_envelope(rng, length, self.spans_s(piece), murmur) * from_db(
                 rng.uniform(-25, 5)
             )
@@ -209,7 +209,7 @@ class LungScenes(SceneMaker):
 
     def _scattered(self, runs: list[list[Floats]], length: int, every_s: float = 0) -> Floats:
         """Each run starts at random, or `every_s` after the last."""
-        sound, longest_gap = np.zeros(length, np.float32), RATE // self.rng.choice([2, 5, 5])
+        sound, longest_gap = np.zeros(length, np.float32), RATE // one_of(self.rng, 2, 5, 5)
         for n, run in enumerate(runs):
             at = int((n + self.rng.uniform(0, 0.3)) * every_s * RATE or self.rng.integers(-RATE // 4, length))
             for part in run:
@@ -236,7 +236,7 @@ class LungScenes(SceneMaker):
     def _coughing(self, length: int) -> Floats:
         """Now and then, or with every breath, as people do when they are asked to."""
         rng, pitch_hz = self.rng, log_uniform(self.rng, 110, 480)
-        every_s, real = rng.choice([0, rng.uniform(1.2, 3.5)]), self._coughs and rng.random() < 0.4
+        every_s, real = one_of(rng, 0, rng.uniform(1.2, 3.5)), self._coughs and rng.random() < 0.4
         runs = [
             [self._coughs[rng.integers(len(self._coughs))]]
             if real
@@ -249,7 +249,7 @@ class LungScenes(SceneMaker):
     def _rubbing(self, breath: Floats) -> Floats:
         length = len(breath) * self.hop
         if self.rng.random() < 0.35:  # the chest's own movement can drive it
-            driven = np.convolve(breath, np.hanning(25), "same") ** self.rng.choice([0, 1])
+            driven = np.convolve(breath, np.hanning(25), "same") ** one_of(self.rng, 0, 1)
             return lungs.creaking(self.rng, length) * np.repeat(driven / driven.max(), self.hop)
         if "paced_clear" in self.pools and self.rng.random() < 0.3:  # many of these are full of real rubbing
             clicks = lungs.clicks_in(self.excerpt(self.sounds[self.draw("paced_clear")], 10 * RATE))

@@ -14,7 +14,7 @@ from stetho.models.features import FeatureChain
 from stetho_lab.datasets.audio import resampled
 from stetho_lab.datasets.record import Recording, Span
 from stetho_lab.synthesis import noise as synthetic
-from stetho_lab.synthesis.basics import RATE, Spans, from_db, lay, log_uniform, rms
+from stetho_lab.synthesis.basics import RATE, Spans, from_db, lay, log_uniform, one_of, rms
 from stetho_lab.synthesis.sensors import Sensors
 from stetho_lab.training.recipe import Recipe
 
@@ -174,8 +174,8 @@ class SceneMaker(ABC):
         if kind in self.synthetic:
             sound = self.synthetic[kind][rng.integers(len(self.synthetic[kind]))]
         elif kind == "speech":
-            longest_pause = rng.choice([1, 800, 2500])
-            words = [self.sounds[self.draw(kind)] for _ in range(rng.choice([1, 2, 16, 16]))]
+            longest_pause = one_of(rng, 1, 800, 2500)
+            words = [self.sounds[self.draw(kind)] for _ in range(one_of(rng, 1, 2, 16, 16))]
             sound = np.concatenate([np.append(w, np.zeros(rng.integers(longest_pause), "f4")) for w in words])
         else:
             sound = self.sounds[self.draw(kind)]
@@ -203,7 +203,7 @@ class SceneMaker(ABC):
     def disturb(self, piece: Piece) -> None:
         rng, length = self.rng, len(piece.sound)
         if self.chance("drowned"):
-            self.mix(piece, self.noise(length, rng.choice(["air", "air", "handling"])), rng.uniform(3, 12))
+            self.mix(piece, self.noise(length, one_of(rng, "air", "air", "handling")), rng.uniform(3, 12))
             piece.labels, piece.bags = {"unjudgeable": 1}, []
             for name in self.LOST_WHEN_DROWNED:
                 piece.targets[name][:] = np.nan
@@ -221,7 +221,7 @@ class SceneMaker(ABC):
 
     def lift(self, frames: int) -> Piece:
         """What is heard between two placements."""
-        piece = self.noise_piece(frames, self.rng.choice(["handling", "handling", "air", "speech", "esc"]))
+        piece = self.noise_piece(frames, one_of(self.rng, "handling", "handling", "air", "speech", "esc"))
         if self.rng.random() < 0.15:
             piece.sound[:] = 0
         elif frames > 40 and self.rng.random() < 0.65:  # it scrapes off the skin, crosses the air, and lands
