@@ -174,3 +174,10 @@ def test_a_cough_is_marked_and_the_quiet_after_it_is_no_lift(seed):
     summary = summary_of(sound, "lung")
     assert len(summary.placements) == 1 and verdicts(summary)["wheeze"] == "absent"
     assert sum(event.type == "cough" for event in summary.events) >= 5
+
+
+def test_real_crackles_are_not_cleared_under_a_real_wheeze(real):
+    crackles, wheeze = (sound_of(real[kind]) for kind in ("crackles", "wheeze"))
+    for level in (0.5, 1, 2):
+        mixed = crackles + np.resize(wheeze, len(crackles)) * level * crackles.std() / wheeze.std()
+        assert verdicts(summary_of(mixed, "lung"))["crackles"] != "absent"

@@ -11,7 +11,7 @@ from stetho.analysis.verdicts import Evidence
 from stetho.models.card import ModelCard
 
 _RUBBING, _WHEEZE = "rubbing_now", "wheeze_now"
-_MASKED, _MASKING_SHARE = 1.5, 0.15  # the evidence that a wheeze can hide, if it fills so much of the time
+_MASKED, _MASKING_SHARE = 2.5, 0.1  # the evidence that a wheeze can hide, if it fills so much of the time
 _BY_CHANCE, _REACH = 0.28, 0.25  # the recurrence that says nothing, and how far from it more says no more
 _FEWEST_BREATHS, _AMPLE_BREATHS = 2.5, 7
 _HIDDEN_ABOVE = 0.35  # of the time that rubbing fills
