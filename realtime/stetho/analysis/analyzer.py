@@ -20,7 +20,7 @@ from stetho.findings import BOTH, DEFAULT_MODE
 from stetho.models.model import Model, ModelStream, load_model
 from stetho.results import Summary, Update, Verdict, required
 
-_CHUNK_FRAMES = 600  # bounds the memory that one push takes, and keeps the network's layers in cache
+_CHUNK_FRAMES = 384  # bounds the memory that one push takes, and keeps the network's layers in cache
 
 
 class Analyzer:
