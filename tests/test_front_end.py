@@ -74,6 +74,13 @@ def test_an_invalid_spec_names_the_field(change, named):
         FeatureSpec(**change)
 
 
+@pytest.mark.parametrize("rate", [4000, 48_000])
+def test_any_layout_of_the_samples_gives_the_same_frames(rate):
+    unaligned = np.frombuffer(b"x" + NOISE.tobytes(), "f4", offset=1)  # and read-only
+    for form in (unaligned, NOISE.repeat(2)[::2], NOISE[:, None], NOISE.astype(">f4"), NOISE.astype(float)):
+        assert np.array_equal(*(FrontEnd(FeatureSpec(), rate).push(sound) for sound in (form, NOISE)))
+
+
 def test_frames_are_the_callers_to_keep():
     front_end = FrontEnd(FeatureSpec())
     first = front_end.push(NOISE[:1000])

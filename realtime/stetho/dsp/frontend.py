@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from stetho.arrays import Doubles, Floats, Integers
 from stetho.dsp.bandpass import bandpass_state
-from stetho.dsp.jit import FLOAT32, aligned_copy, as_samples, kernel
+from stetho.dsp.jit import FLOAT32, aligned_copy, as_samples, kernel, unchecked
 from stetho.dsp.mfcc import lay_out, push_samples
 from stetho.dsp.resample import CHUNK, SCRATCH, Resampler, resample_chunk
 from stetho.dsp.spec import FeatureSpec, checked_rate
@@ -34,6 +34,11 @@ def _push_resampled(
     for start in range(0, len(samples), rows[CHUNK]):
         count = resample_chunk(samples[start : start + rows[CHUNK]], rows, taps, sound)
         written += push_samples(sound[:count], plan, memory, bandpass, out[written:])
+
+
+_STATE_AND_OUT = ("i8[::1]", "f4[::1]", "f8[::1]", "f4[:, ::1]")
+_plain = unchecked(push_samples, "f4[::1]", *_STATE_AND_OUT)
+_resampling = unchecked(_push_resampled, "f4[::1]", "i8[::1]", "f4[::1]", *_STATE_AND_OUT)
 
 
 class FrontEnd:
@@ -75,9 +80,9 @@ class FrontEnd:
         self._surplus = surplus - count * self._hop
         out = np.empty((count, self._width), FLOAT32)
         if resampler is None:
-            push_samples(sound, self._plan, self._memory, self._bandpass, out)
+            _plain()(sound, self._plan, self._memory, self._bandpass, out)
         else:
-            _push_resampled(
+            _resampling()(
                 sound, resampler.plan, resampler.memory, self._plan, self._memory, self._bandpass, out
             )
         return out

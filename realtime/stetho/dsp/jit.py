@@ -1,6 +1,7 @@
 """How kernels are compiled, and the one form in which samples reach them."""
 
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import numba
@@ -27,6 +28,11 @@ def kernel(function: Callable[..., Any]) -> Any:
         return numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # no cache folder is writable
         return numba.njit(**_OPTIONS)(function)
+
+
+def unchecked(compiled: Any, *arguments: str) -> Callable[[], Callable[..., Any]]:
+    """Gives the kernel for these types alone, such as "f4[::1]". Not checking them saves an eighth of a live block."""
+    return cache(partial(compiled.compile, f"({', '.join(arguments)},)"))
 
 
 def helper(function: Callable[..., Any]) -> Any:
