@@ -5,6 +5,7 @@ import json
 from contextlib import closing
 from http.client import HTTPConnection
 from itertools import pairwise
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -19,7 +20,7 @@ from stetho.present.trace import Trace
 from stetho.records.exam import Exam
 from stetho.records.library import Library
 from stetho.sources.simulator import SimulatedPatient
-from stetho.web.app import feed
+from stetho.web.app import desk, feed
 from stetho.web.app.bench import serving
 from stetho.web.app.guard import MAX_UPLOAD_BYTES
 from support import eventually
@@ -181,3 +182,13 @@ def test_with_no_browser_the_demonstration_runs_in_the_terminal(monkeypatch):
     monkeypatch.setattr("signal.signal", lambda *_: None)
     commands(["app", "--demo"], standalone_mode=False)
     assert shown[-2] == "changing" and "app --demo --no-browser" in shown[-1]
+
+
+def test_on_windows_portaudio_starts_only_once_the_analyzer_has_loaded(monkeypatch, tmp_path):
+    order = []
+    monkeypatch.setattr(desk, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("stetho.live.startup.warm_up", lambda *_: order.append("analyzer"))
+    monkeypatch.setattr(desk.portaudio, "call", lambda _: order.append("PortAudio"))
+    with closing(desk.Desk(Library(tmp_path))) as one:
+        one.devices("input")
+    assert order[:2] == ["analyzer", "PortAudio"]

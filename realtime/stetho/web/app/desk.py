@@ -1,5 +1,6 @@
 """What all of the app's tabs share: the one input, and the news of what became of it."""
 
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 from stetho.errors import StethoError
 from stetho.findings import BOTH
+from stetho.hardware import portaudio
 from stetho.records.library import Library
 from stetho.records.rows import key_of
 from stetho.results import as_plain
@@ -75,6 +77,15 @@ class Desk:
                 add_simulated_examinations(self.library)
             if not self.station:
                 self.simulate(next(iter(SIMULATED_PATIENTS)))
+
+    def devices(self, direction: portaudio.Direction) -> list[portaudio.Device]:
+        """Those that are plugged in now."""
+        if sys.platform == "win32" and not self._is_warm:
+            # Starting PortAudio while another thread loads ONNX Runtime can deadlock the loading of libraries.
+            with self._waiting("Getting ready…", microphone=False):
+                pass
+        portaudio.call(portaudio.rescan_if_idle)
+        return portaudio.list_devices(direction)
 
     def _warm_up(self) -> None:
         with self._lock:

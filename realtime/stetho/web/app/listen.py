@@ -16,7 +16,6 @@ from starlette.routing import Route
 from stetho.errors import StethoError
 from stetho.files.storage import explained
 from stetho.findings import modes_in
-from stetho.hardware import portaudio
 from stetho.hardware.serial_ports import list_ports
 from stetho.limits import DEFAULT_BAUD, STREAM_FORMATS
 from stetho.present.wording import sentence_case
@@ -38,8 +37,7 @@ def inputs(state: State) -> dict[str, Any]:
 
     devices, problem, last = [], "", remembered_input()
     try:
-        portaudio.call(portaudio.rescan_if_idle)
-        devices = portaudio.list_devices()
+        devices = state.desk.devices("input")
     except StethoError as error:
         problem = f"{sentence_case(str(error))}."
     devices.sort(key=lambda one: (one.lasting_name != last, one.follows_system))
@@ -162,7 +160,7 @@ def seek(state: State, by_s: int) -> None:
 
 
 def outputs(state: State) -> list[str]:
-    return [device.name for device in portaudio.list_devices("output")]
+    return [device.name for device in state.desk.devices("output")]
 
 
 def headphones(state: State, output: str | None) -> None:
