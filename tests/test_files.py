@@ -121,7 +121,11 @@ def check_form(plain, form, tmp_path):
         below_the_band = (
             {"wheeze": "unsure"} if form == "2 kHz" and mode == "lung" and kind != "wheeze" else {}
         )
-        assert verdicts(summary) == verdicts(clean) | below_the_band, (form, kind)
+        expected = verdicts(clean) | below_the_band
+        # Crackles are not cleared under a wheeze, and handling takes away some of the sound that is free of it.
+        too_little_left = (form, kind) == ("handling at both ends", "wheeze")
+        allowed = [expected, expected | {"crackles": "unsure"}] if too_little_left else [expected]
+        assert verdicts(summary) in allowed, (form, kind)
         assert summary.heart_rate_bpm == pytest.approx(clean.heart_rate_bpm, abs=3), (form, kind)
 
 
