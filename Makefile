@@ -8,7 +8,7 @@ BIN = $(VENV)/bin
 demo: $(VENV)/.base
 	$(BIN)/stetho app --demo
 
-test: $(VENV)/.dev $(if $(shell command -v npm),node_modules/.installed)
+test: $(VENV)/.dev $(VENV)/.train $(if $(shell command -v npm),node_modules/.installed)
 	$(BIN)/pytest $(ARGS)
 
 lint: $(VENV)/.dev node_modules/.installed
@@ -32,6 +32,10 @@ $(VENV)/.base: pyproject.toml | $(BIN)/pip
 $(VENV)/.dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev,test]'
 	@touch $@
+
+# Intel Macs have no torch, and skip the tests that need it.
+$(VENV)/.train: pyproject.toml | $(VENV)/.dev
+	-$(BIN)/pip install --quiet --editable '.[train]' && touch $@
 
 node_modules/.installed: package.json
 	npm install --no-package-lock --no-audit --no-fund --loglevel=error

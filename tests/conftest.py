@@ -25,7 +25,7 @@ settings.load_profile("seeded")
 HOW_TO_RUN_ALL = (
     "To run the skipped tests too: `stetho-lab download NAME --data DIR` for each data set, "
     "then STETHO_DATA=DIR make test; "
-    "`pip install torch`; `apt install chromium firefox-esr poppler-utils npm pulseaudio pulseaudio-utils "
+    "`apt install chromium firefox-esr poppler-utils npm pulseaudio pulseaudio-utils "
     "libasound2-plugins libportaudio2`. .ci/run shows how to add Windows and ARM."
 )
 
