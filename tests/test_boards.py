@@ -119,7 +119,8 @@ def test_a_live_stream_in_a_wrong_format_is_told_so_and_recorded_as_it_came(tmp_
     content = ((HEART + 1) * 32768).astype("<u2").tobytes()
     stream = ("--stdin", "--rate", 8000, "--format", "s16le", "--json", "--record", tmp_path / "a.wav")
     *lines, summary = messages(run("listen", *stream, input=content))
-    assert summary["advice_codes"] == lines[-1]["advice_codes"] == ["wrong_format"]
+    statuses = [line for line in lines if line["type"] == "status"]
+    assert summary["advice_codes"] == statuses[-1]["advice_codes"] == ["wrong_format"]
     assert read_pcm(tmp_path / "a.wav")[0].tobytes() == content
 
 
