@@ -41,11 +41,10 @@ class Blocks(Source):
         pass
 
 
-def record(source, path, before_closing=lambda sink: None):
+def record(source, path):
     pipeline = Pipeline(source)
     sink = recorder.Recorder(path, source, {}, pipeline.summaries)
     pipeline.run([sink])
-    before_closing(sink)
     sink.close()
     return pipeline.summaries()[-1]
 
@@ -242,17 +241,26 @@ def test_a_recording_goes_on_past_the_size_limit_and_overwrites_nothing(tmp_path
     assert (tmp_path / "a-002.wav").read_text() == "another recording"
 
 
-def test_a_slow_disk_holds_up_nothing_and_loses_nothing(tmp_path, monkeypatch):
-    awake, write, notices = threading.Event(), WavWriter.write, []
-    monkeypatch.setattr(
-        WavWriter, "write", lambda wav, samples: (len(samples) and awake.wait(), write(wav, samples))
-    )
-    record(
-        Blocks(range(0, 80_000, 400)),
-        tmp_path / "a.wav",
-        lambda sink: (notices.append(sink.notice), awake.set()),
-    )
-    assert "DISK IS SLOW" in notices[0] and len(read_pcm(tmp_path / "a.wav")[0]) == 80_000
+@pytest.mark.parametrize(
+    "stalled_s, notice, kept",
+    [(0, "", 80_000), (10, "THE DISK IS SLOW", 80_000), (400, "NOT RECORDING", 400)],
+    ids=["sound that comes all at once", "a slow disk", "a dead disk"],
+)
+def test_a_stalled_disk_holds_up_nothing_and_is_timed_by_the_clock(
+    stalled_s, notice, kept, tmp_path, monkeypatch
+):
+    sink, clock = recorder.Recorder(tmp_path / "a.wav", Blocks([]), {}, list), [1.0]
+    writing, awake, write = threading.Event(), threading.Event(), WavWriter.write
+    monkeypatch.setattr(WavWriter, "write", lambda *given: (writing.set(), awake.wait(), write(*given)))
+    monkeypatch.setattr(recorder, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    status = Analyzer().push(SOUND[:400]).status
+    for samples in np.split(SOUND, 200):
+        sink.write(Update("heart", 0, samples, [], status, captured_at=clock[0]))
+        writing.wait()
+        clock[0] = 1 + stalled_s
+    awake.set()
+    sink.close()
+    assert (sink.notice or "").split(":")[0] == notice and len(read_pcm(tmp_path / "a.wav")[0]) == kept
 
 
 @pytest.mark.unix

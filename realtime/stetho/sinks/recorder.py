@@ -1,6 +1,7 @@
 """Records exactly the samples that were analysed, with a JSON sidecar beside each WAV."""
 
 import json
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -71,11 +72,13 @@ class Recorder(Sink):
         self._about, self._summaries = {"device": source.name, **about}, summaries
         self._parts: list[_Part] = []
         self._events: list[Event] = []
-        self._position = self._queued = self._stored = 0
+        self._position = 0
+        self._waiting_since: float | None = None
+        """When the sound that is being stored was queued. A pipe can bring minutes of it in a moment."""
         self.label = "● recording"
         with explained(path):
             self._begin_part(path)
-        self._waiting: SimpleQueue[Update | None] = SimpleQueue()
+        self._waiting: SimpleQueue[tuple[Update, float] | None] = SimpleQueue()
         self._thread = Thread(target=self._store, daemon=True)
         self._thread.start()
 
@@ -84,23 +87,24 @@ class Recorder(Sink):
         return [part.wav.path for part in self._parts]
 
     def write(self, update: Update) -> None:
-        behind_s = (self._queued - self._stored) / self._rate
+        now = time.monotonic()
+        behind_s = now - (self._waiting_since or now)
         if behind_s > _GIVE_UP_AFTER_S and update.captured_at and not self.failure:
             self.failure = "NOT RECORDING: the disk stopped answering. What was written is kept."
         slow = "THE DISK IS SLOW: the recording is waiting in memory." if behind_s > _SLOW_AFTER_S else None
         self.notice, self.label = self.failure or slow, None if self.failure else self.label
         if not self.failure and (len(update.samples) or update.gap_samples):
-            self._queued += len(update.samples)
-            self._waiting.put(update)
+            self._waiting.put((update, now))
 
     def _store(self) -> None:
         try:
-            while update := self._waiting.get():
+            while queued := self._waiting.get():
+                update, self._waiting_since = queued
                 self._events += [event for one in (update, *update.beside) for event in one.events]
                 if update.gap_samples:
                     self._store_gap(update.gap_samples, update.reconnected)
                 self._store_samples(update.samples)
-                self._stored += len(update.samples)
+                self._waiting_since = None
         except OSError as error:
             self.failure = f"NOT RECORDING: {error.strerror}. What was written is kept."
             with suppress(OSError):
