@@ -153,8 +153,10 @@ def test_nothing_is_lost_to_a_cable_a_kill_or_a_closed_tab(stethoscope, start_ap
 def test_checking_listening_and_recording(stethoscope, start_app, records, tmp_path):
     stethoscope.start()
     page = start_app(records).open()
+    page.get_by_label("Kind of stethoscope").select_option("thinklabs-one")
     press(page, "Check USB Stethoscope")
     shows(page, "No sound is arriving")
+    shows(page, "Choose the widest filter setting")
     check_accessible(page)
     press(page, "Use it")
     shows(page, "No signal")
@@ -175,7 +177,7 @@ def test_checking_listening_and_recording(stethoscope, start_app, records, tmp_p
     stored = json.loads(sidecar.read_bytes())
     [summary] = [one for one in (stored["summary"], *stored["other_summaries"]) if one["mode"] == "heart"]
     samples, rate = read_pcm(sidecar.with_suffix(".wav"))
-    assert summary["findings"]["murmur"]["verdict"] == "present"
+    assert summary["findings"]["murmur"]["verdict"] == "present" and stored["profile"] == "thinklabs-one"
     assert summary["duration_s"] == pytest.approx(len(samples) / rate, abs=0.002)
     press(page, "Stop")
     eventually(lambda: open_microphones() == 0)
@@ -222,6 +224,13 @@ def test_a_file_and_a_board(start_app, plain, tmp_path):
         sender.join()
         os.close(board)
         os.close(port)
+
+
+def test_the_chosen_theme_outlasts_the_run(start_app):
+    page = start_app().open(color_scheme="light")
+    press(page, "Use the dark theme")
+    page.goto(start_app().url)
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
 
 
 def test_the_demonstration_keeps_to_itself(browser, tmp_path, monkeypatch):

@@ -90,6 +90,7 @@ def test_no_path_leaves_its_folder_and_no_request_is_unbounded(client, tmp_path)
         assert client.api("listen/recording", name=name).startswith("400")
     assert client.api("examine/resume", key="../..").startswith("404")
     assert "no longer here" in client.api("examine/begin", id="1", name="", age="", protocol="../x.yaml")
+    assert "no longer here" in client.api("listen/check", device="any", profile=str(tmp_path / "private.wav"))
     too_long = {"Content-Length": str(MAX_UPLOAD_BYTES + 1)}
     status, _, body = client.send(f"{client.root}api/listen/open/file", b"", **too_long)
     assert status == 413 and b"at most 1 GB" in body

@@ -16,6 +16,7 @@ from starlette.routing import Route
 from stetho.errors import StethoError
 from stetho.files.storage import explained
 from stetho.findings import modes_in
+from stetho.hardware.profiles import profile_paths
 from stetho.hardware.serial_ports import list_ports
 from stetho.limits import DEFAULT_BAUD, STREAM_FORMATS
 from stetho.present.wording import sentence_case
@@ -52,6 +53,7 @@ def inputs(state: State) -> dict[str, Any]:
             for one in devices
         ],
         "problem": problem,
+        "profiles": list(profile_paths()),
         "ports": [{"path": port.path, "description": port.description} for port in list_ports()],
         "formats": list(STREAM_FORMATS),
         "baud": DEFAULT_BAUD,
@@ -68,6 +70,8 @@ def _given(**options: Any) -> "Input":
 
     if any(isinstance(value, int) and value < 1 for value in options.values()):
         raise StethoError("a channel, a rate and a baud rate are numbers from 1 up")
+    if options.get("profile") not in (None, *profile_paths()):  # a page may name no file
+        raise StethoError("that profile is no longer here")
     return Input(_never_guess, **options)
 
 
@@ -80,8 +84,8 @@ def _open_stethoscope(desk: Desk, name: str, **options: Any) -> None:
     desk.open(name, opening, microphone=True)
 
 
-def open_device(state: State, device: str, channel: int | None = None) -> None:
-    _open_stethoscope(state.desk, device, device=device, channel=channel)
+def open_device(state: State, device: str, channel: int | None = None, profile: str | None = None) -> None:
+    _open_stethoscope(state.desk, device, device=device, channel=channel, profile=profile)
 
 
 def open_board(state: State, port: str, baud: int, rate: int, form: str) -> None:
@@ -106,12 +110,15 @@ async def open_file(request: Request) -> Response:
     return JSONResponse(None)
 
 
-def check(state: State, device: str, channel: int | None = None) -> list[dict[str, Any]]:
+def check(
+    state: State, device: str, channel: int | None = None, profile: str | None = None
+) -> list[dict[str, Any]]:
     """The checks of `stetho doctor`. Those of the installation are told only if they fail."""
+    given = _given(device=device, channel=channel, profile=profile)
     with state.desk.taking_over(f"Checking {device}. Hold the chestpiece on a chest.", microphone=True):
         from stetho.live.checkup import Checkup
 
-        checks = list(Checkup(_given(device=device, channel=channel), _CHECK_S, lambda text: None).checks())
+        checks = list(Checkup(given, _CHECK_S, lambda text: None).checks())
     return [
         {
             "passed": one.passed,

@@ -19,10 +19,10 @@ async function check(choice, open) {
   await dialog({ title: `Check ${choice.device}`, body, cancel: "Close", confirm: "Use it", submit: () => checking.then(open) });
 }
 
-function deviceRow(device, isLikeliest, open) {
+function deviceRow(device, profile, open) {
   const numbers = Array.from({ length: Math.min(device.channels, 8) }, (_, index) => [index + 1, `Channel ${index + 1}`]);
   const channel = h("select", { "aria-label": `Channel of ${device.name}` }, options([["", "Any channel"], ...numbers]));
-  const choice = () => ({ device: device.name, channel: Number(channel.value) || null });
+  const choice = () => ({ device: device.name, channel: Number(channel.value) || null, profile: profile.value || null });
   const use = () => open("device", choice());
   return h(
     "li",
@@ -39,7 +39,7 @@ function deviceRow(device, isLikeliest, open) {
       {},
       device.channels > 1 && channel,
       action("", { run: () => check(choice(), use), "aria-label": `Check ${device.name}` }, "Check"),
-      action(isLikeliest ? ".primary" : "", { run: use, "aria-label": `Use ${device.name}` }, "Use"),
+      action(device.last ? ".primary" : "", { run: use, "aria-label": `Use ${device.name}` }, "Use"),
     ),
   );
 }
@@ -61,12 +61,17 @@ function chooseBoard({ ports, baud, formats }, open) {
   });
 }
 
-function stethoscopes(found, open) {
-  const { devices, problem, ports } = found;
+/** `profile` outlasts each redrawing, so that plugging something in keeps the choice. */
+function stethoscopes(found, profile, open) {
+  const { devices, problem, ports, profiles } = found;
+  const chosen = profile.value;
+  fill(profile, options([["", "Recognise it by name"], ...profiles.map((name) => [name, name])]));
+  profile.value = profiles.includes(chosen) ? chosen : "";
   return [
     devices.length > 0
-      ? h("ul.inputs", {}, devices.map((device) => deviceRow(device, device.last, open)))
+      ? h("ul.inputs", {}, devices.map((device) => deviceRow(device, profile, open)))
       : h("p.notice", {}, icon("plug"), problem || "No audio input was found. Plug the stethoscope in, and it will appear here."),
+    devices.length > 0 && field("Kind of stethoscope", profile, "Choose it if the input is named after an adapter. “Check” then gives its set-up advice."),
     h(".row", {}, h("button", { type: "button", onclick: () => chooseBoard(found, open) }, "Board on a serial port…"), ports.length > 0 && h("span.quiet", {}, ports.map((port) => port.path).join(", "))),
   ];
 }
@@ -86,7 +91,8 @@ function fileCard() {
 export function chooser(signal, { files = true, only = null, opened = () => {} } = {}) {
   const open = (kind, choice) => api(`listen/open/${kind}`, choice).then(opened);
   const [devices, patients] = [h(".stack", {}, h("p.quiet", {}, "Looking…")), h(".row")];
-  const drawDevices = redrawn(devices, (found) => stethoscopes(found, open));
+  const profile = h("select");
+  const drawDevices = redrawn(devices, (found) => stethoscopes(found, profile, open));
   const drawPatients = redrawn(patients, (simulated) =>
     Object.entries(simulated).map(([patient, words]) => action("", { run: () => open("simulated", { patient }) }, words)),
   );

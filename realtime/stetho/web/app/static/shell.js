@@ -9,6 +9,7 @@ const SCREENS = {
   patients: "../../patients/screen.js",
   review: "../../review/screen.js",
 };
+const YEAR_S = 365 * 24 * 3600;
 const main = document.getElementById("main");
 const links = [...document.querySelectorAll(".top nav a")];
 let leaving;
@@ -44,7 +45,9 @@ async function show() {
 function offerTheme() {
   const button = document.getElementById("theme");
   const system = matchMedia("(prefers-color-scheme: dark)");
-  const isDark = () => (localStorage.theme ?? (system.matches ? "dark" : "light")) === "dark";
+  // Each run has a new port, which would empty localStorage. A cookie outlasts that.
+  const chosen = () => /\bstetho-theme=(\w+)/.exec(document.cookie)?.[1];
+  const isDark = () => (chosen() ? chosen() === "dark" : system.matches);
   function apply() {
     document.documentElement.dataset.theme = isDark() ? "dark" : "light";
     fill(button, icon(isDark() ? "sun" : "moon"));
@@ -52,7 +55,7 @@ function offerTheme() {
     dispatchEvent(new Event("themechange"));
   }
   button.onclick = () => {
-    localStorage.theme = isDark() ? "light" : "dark";
+    document.cookie = `stetho-theme=${isDark() ? "light" : "dark"}; path=/; max-age=${YEAR_S}; samesite=strict`;
     apply();
   };
   system.onchange = apply;
