@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sys
@@ -35,6 +36,10 @@ def pytest_runtest_setup(item):
         pytest.skip("it needs Unix")
     if item.get_closest_marker("index") and not os.environ.get("STETHO_INDEX"):
         pytest.skip("it asks the package index; set STETHO_INDEX=1")
+
+
+def pytest_runtest_teardown():
+    gc.unfreeze()  # the app freezes what exists as it starts, and Hypothesis then takes its own state for garbage
 
 
 def pytest_unconfigure(config):
